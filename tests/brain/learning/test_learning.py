@@ -231,6 +231,34 @@ def test_rejected_actions_are_mined_and_then_left_to_the_model(world):
     assert "negativos" in say(world, "/intentversion")
 
 
+def test_a_request_rejected_with_greetings_around_it_is_not_acted_on_again():
+    polite = "Hola Houdi, buenas tardes, por favor googlea parrillas baratas, muchas gracias"
+    assert Router().route(polite, SITUATION).calls
+    guess = Guess(arm="A", version="base", domain="web", confidence=1, actions=["web.search"])
+    rejected = Routed(
+        at=0, chat="x:1", turn="1", text=polite, guess=guess, outcome=Outcome(evidence="undo", mistake=True)
+    )
+
+    mined = Router(improving.with_negatives(Tuning(), [rejected], per_action=1, at_least=1).tuning)
+
+    assert [mined.route(text, SITUATION).calls for text in (polite, "googlea parrillas baratas")] == [[], []]
+
+
+def test_one_request_with_and_without_greetings_counts_once(world):
+    seed(world, ["hola, zarandea el chirimbolo, por favor", "Zarandea el chirimbolo"], "shell")
+    assert "tengo 1: faltan 49" in say(world, "/intentfit")
+
+
+def test_a_phrase_curated_with_greetings_around_it_is_recognised(world):
+    world.model.will(runs("uptime"), "Listo.")
+    world.model.otherwise = "Ajá."
+    polite = "Hola Houdi, buenas tardes, por favor el chirimbolo, muchas gracias"
+    say(world, polite)
+    say(world, "/intentcurate apply")
+    say(world, polite)
+    assert [r.guess.domain for r in recorded(world)] == ["chat", "shell"]
+
+
 def test_curated_phrases_serve_one_chat_until_they_are_forgotten(world):
     world.model.will(runs("uptime"), "Listo.")
     world.model.otherwise = "Ajá."

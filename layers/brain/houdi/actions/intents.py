@@ -15,8 +15,7 @@ from houdi.markdown import code, plain
 from houdi.people import Role
 from houdi.registry.action import DOMAINS, Action, Arguments, Done, Handover, Outcome, Risk
 from houdi.registry.registry import declare
-from houdi.router import features
-from houdi.router.router import Router, Situation
+from houdi.router.router import Router, Situation, words_of
 from houdi.router.routes import fingerprints
 from houdi.turn.context import Context
 from houdi_common.limits import router as limits
@@ -141,7 +140,7 @@ def apply_curated(ctx: Context, args: Apply) -> Done:
     wrong, current = _misread(ctx, args.count), _router(ctx)[1].tuning
     if not wrong:
         return Done(_NOTHING_TO_CURATE)
-    added = [(label, fingerprints(features.words(text))) for text, label in wrong]
+    added = [(label, fingerprints(words_of(text))) for text, label in wrong]
     kept = [old for old in (ctx.chat.slot(Curated) or Curated()).phrases if all(old[1] != new[1] for new in added)]
     curated = Curated(phrases=[*kept, *added][-limits.CURATED_PHRASES :])
     if problem := improving.regression(current, versions.with_phrases(current, curated)):

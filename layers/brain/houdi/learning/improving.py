@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from houdi.ids import shard
 from houdi.learning.records import Routed
 from houdi.router import corpus, domains, features
-from houdi.router.router import SAME_REQUEST, Decision, Router, Situation
+from houdi.router.router import SAME_REQUEST, Decision, Router, Situation, words_of
 from houdi.router.routes import fingerprints, overlap
 from houdi.router.tuning import CORRECTION_UNIT, Tuning
 from houdi.router.weights import LABELS
@@ -49,12 +49,12 @@ class _Score:
 def cases(records: Sequence[Routed]) -> list[Case]:
     """Each different request once, with its latest label."""
     labelled = ((routed.text, routed.label) for routed in records if routed.text and routed.label in LABELS)
-    return list({tuple(features.words(text)): (text, str(label)) for text, label in labelled}.values())
+    return list({tuple(words_of(text)): (text, str(label)) for text, label in labelled}.values())
 
 
 def split(labelled: Sequence[Case]) -> tuple[list[Case], list[Case]]:
     """To fit to, and to judge by. The words decide, so no version was ever fitted to a request that judges."""
-    held = [shard(" ".join(features.words(text)), _HELD_OUT_ONE_IN) == 0 for text, _ in labelled]
+    held = [shard(" ".join(words_of(text)), _HELD_OUT_ONE_IN) == 0 for text, _ in labelled]
     pairs = list(zip(labelled, held, strict=True))
     return [case for case, out in pairs if not out], [case for case, out in pairs if out]
 
@@ -80,7 +80,7 @@ def calibrate(current: Tuning, labelled: Sequence[Case]) -> Verdict:
     # Fitted corrections are overconfident on their own sentences, so both halves come from the held-out part.
     usable = split(labelled)[1] if current.corrections else labelled
     router = Router(current)
-    scores, labels = [router.scores(features.words(text)) for text, _ in usable], [label for _, label in usable]
+    scores, labels = [router.scores(text) for text, _ in usable], [label for _, label in usable]
     if len(usable) < 2:
         return Verdict(None, "No hay suficientes pedidos que la versión actual no haya visto.")
     sharpness = fitting.best_sharpness(scores[::2], labels[::2])
@@ -97,7 +97,7 @@ def calibrate(current: Tuning, labelled: Sequence[Case]) -> Verdict:
 def with_negatives(current: Tuning, records: Sequence[Routed], per_action: int, at_least: int) -> Verdict:
     """Requests on which acting alone was rejected, unless one like them was accepted or is a declared example."""
     router, accepted = Router(current), defaultdict(list)
-    acted = [(routed, features.words(routed.text)) for routed in records if len(routed.guess.actions) == 1]
+    acted = [(routed, words_of(routed.text)) for routed in records if len(routed.guess.actions) == 1]
     for routed, tokens in acted:
         if routed.right:
             accepted[routed.guess.actions[0]].append(fingerprints(tokens))
@@ -140,7 +140,7 @@ def _actions(decision: Decision) -> list[str]:
 def _judged(tuning: Tuning, held: Sequence[Case]) -> _Score:
     router = Router(tuning)
     wrong = [found for text, label in held if (found := router.route(text, _SITUATION)).domain != label]
-    doubt = sum(1 - domains.chances(router.scores(features.words(text)), 1.0)[label] for text, label in held)
+    doubt = sum(1 - domains.chances(router.scores(text), 1.0)[label] for text, label in held)
     return _Score(len(wrong), round(doubt, 1), sum(bool(decision.calls) for decision in wrong))
 
 
@@ -153,8 +153,11 @@ def _corrections(current: Tuning, taught: Sequence[Case], passes: int) -> dict[s
     scarce = [label for label in LABELS if counts[label] < _WELL_COVERED]
     anchors = [(corpus.expand(line, chance), label) for label in scarce for line in corpus.lines(label)]
     anchors += [(text, action.domain) for action in router.routes.actions.values() for text in action.examples]
-    worded = [(tokens, label) for text, label in (*taught, *anchors) if (tokens := features.words(text))]
-    samples = [fitting.Sample(tokens, label, _handicapped(router.scores(tokens), label)) for tokens, label in worded]
+    samples = [
+        fitting.Sample(tokens, label, _handicapped(router.scores(text), label))
+        for text, label in (*taught, *anchors)
+        if (tokens := words_of(text))
+    ]
     fitted = fitting.fit(samples, passes, features.fingerprint, _DROPPED)
     strength = abs(fitted.values).max(axis=1)
     strongest = sorted(fitted.rows, key=lambda name: -strength[fitted.rows[name]])[: limits.LEARNED_FEATURES]

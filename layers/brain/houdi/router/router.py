@@ -82,7 +82,8 @@ class Router:
         self.tuning = tuning or Tuning()
         self.routes = routes or declared()
 
-    def scores(self, tokens: list[str]) -> list[float]:
+    def scores(self, text: str) -> list[float]:
+        tokens = words_of(text)
         return domains.scores(tokens, self.routes.likeness(tokens), self.routes, self.tuning)
 
     def route(self, text: str, situation: Situation) -> Decision:
@@ -185,6 +186,11 @@ class Router:
         # A counterexample that `hear` or a guard already refuses differs in some way that this request does not.
         request = request_of(counterexample)
         return not guards.objections(request) and bool(self._hear(request, [action], Situation(situation.now)))
+
+
+def words_of(text: str) -> list[str]:
+    """The words that a message is scored by. Whatever learns from messages must read them this way too."""
+    return features.words(request_of(text[: limits.HEARD_CHARS]).text)
 
 
 def hear(action: Action[Any], utterance: Utterance) -> Heard | None:
