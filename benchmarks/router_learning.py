@@ -6,42 +6,79 @@ A third of the file is held out. The rest arrives in random order, each with its
 
 import argparse
 import random
+import statistics
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
-from router import SITUATION, labelled
+from router import REGIONAL, SITUATION, labelled
 
 from houdi.learning import improving
-from houdi.router import features
-from houdi.router.router import Router
+from houdi.router.router import Router, words_of
 from houdi.router.tuning import Tuning
 
 STEP, MESSAGES, PASSES = 250, 2000, 7
 
 
-def score(tuning: Tuning, held: list[improving.Case]) -> tuple[int, int, int]:
-    """Errors; and of the requests acted on alone, how many were right, and how many there were."""
+@dataclass(frozen=True)
+class Score:
+    requests: int
+    errors: int
+    alone: int
+    """Requests acted on with no model."""
+    wrong_alone: int
+
+    @property
+    def accuracy(self) -> float:
+        return 1 - self.errors / self.requests
+
+    @property
+    def precision(self) -> float:
+        return 1 - self.wrong_alone / max(self.alone, 1)
+
+
+def score(tuning: Tuning, held: list[improving.Case]) -> Score:
     router = Router(tuning)
     results = [(router.route(text, SITUATION), domain) for text, domain in held]
-    alone = [decision.domain == domain for decision, domain in results if decision.calls]
-    return sum(decision.domain != domain for decision, domain in results), sum(alone), len(alone)
+    alone = [decision.domain != domain for decision, domain in results if decision.calls]
+    return Score(len(held), sum(decision.domain != domain for decision, domain in results), len(alone), sum(alone))
 
 
-def replay(rows: list[improving.Case], seed: int) -> list[float]:
-    rows = random.Random(seed).sample(rows, len(rows))
+def replay(rows: list[improving.Case], seed: int, noise: float) -> tuple[list[Score], Tuning]:
+    chance = random.Random(seed)
+    rows = chance.sample(rows, len(rows))
     held, stream = rows[: len(rows) // 3], rows[len(rows) // 3 :][:MESSAGES]
+    stream = [(text, chance.choice(rows)[1] if chance.random() < noise else domain) for text, domain in stream]
     tuning, curve = Tuning(), []
-    print(f"order {seed}: {len(held)} held out\n  seen  right  errors  right alone  version")
+    print(f"order {seed}: {len(held)} held out\n  seen  right  errors  wrong alone  version")
     for seen in range(0, len(stream) + 1, STEP):
         started = time.process_time()
         kept = improving.fit(tuning, stream[:seen], PASSES).tuning if seen else None
         note = f"{'kept' if kept else 'refused'}, {time.process_time() - started:.1f} CPU s" if seen else "shipped"
         tuning = kept or tuning
-        errors, right, alone = score(tuning, held)
-        curve.append(1 - errors / len(held))
-        print(f"  {seen:4}  {curve[-1]:.1%}  {errors:6}  {right:4} of {alone:3}  {note}")
-    print(f"  errors fell by {1 - (1 - curve[-1]) / max(1 - curve[0], 1e-9):.0%}; {len(tuning.dumps())} bytes")
-    return curve
+        now = score(tuning, held) if kept or not curve else curve[-1]
+        curve.append(now)
+        print(f"  {seen:4}  {now.accuracy:.1%}  {now.errors:6}  {now.wrong_alone:4} of {now.alone:3}  {note}")
+    print(f"  errors fell by {fall(curve[0], curve[-1]):.0%}; {len(tuning.dumps())} bytes")
+    return curve, tuning
+
+
+def fall(before: Score, after: Score) -> float:
+    return 1 - after.errors / before.errors if before.errors else 0.0
+
+
+def summarise(title: str, pairs: list[tuple[Score, Score]]) -> None:
+    falls = [fall(*pair) for pair in pairs]
+    print(f"{title}, over {len(pairs)} orders")
+    for when, scores in zip(("before", "after"), zip(*pairs, strict=True), strict=True):
+        wrong, alone = sum(one.wrong_alone for one in scores), sum(one.alone for one in scores)
+        accuracy = statistics.mean(one.accuracy for one in scores)
+        print(f"  {when:6}  {accuracy:.1%} right; {wrong} wrong of {alone} acted on alone")
+    print(
+        f"  errors fell by {statistics.mean(falls):.1%}, from {min(falls):.0%} to {max(falls):.0%};"
+        f" by a third in {sum(share >= 1 / 3 for share in falls)}"
+    )
+    print(f"  precision when acting alone fell in {sum(after.precision < before.precision for before, after in pairs)}")
 
 
 def plot(curves: list[list[float]]) -> str:
@@ -72,12 +109,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("--orders", type=int, default=3, help="how many random orders to replay")
+    parser.add_argument("--noise", type=float, default=0, help="the share of outcomes taken from some other request")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg")
     options = parser.parse_args()
     # Requests with the same words count once, so that none is on both sides.
-    rows = list({tuple(features.words(text)): (text, domain) for text, domain in labelled(options.file)}.values())
-    curves = [replay(rows, seed) for seed in range(options.orders)]
+    rows = list({tuple(words_of(text)): (text, domain) for text, domain in labelled(options.file)}.values())
+    replays = [replay(rows, seed, options.noise) for seed in range(options.orders)]
+    summarise("held out", [(curve[0], curve[-1]) for curve, _ in replays])
+    # The stream may say nothing of some domains and dialects, which learning must not make the router forget.
+    regional = labelled(REGIONAL)
+    summarise(REGIONAL.name, [(score(Tuning(), regional), score(tuning, regional)) for _, tuning in replays])
     if options.plot:
+        curves = [[one.accuracy for one in curve] for curve, _ in replays]
         options.plot.write_text(plot(curves), encoding="utf-8")
 
 

@@ -5,7 +5,7 @@ Run it after changing houdi/router/corpus or houdi/router/features.py. A new act
 
 import random
 import re
-from array import array
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from houdi.router import corpus, features, fitting, weights
 from houdi.router.fitting import Sample
 from houdi.router.weights import CHAT, LABELS, Weights
 
-EPOCHS = 4
+EPOCHS, RATE = 4, 0.7
 SENTENCES_PER_CHOICE = 5
 MOST_PER_LINE = 70
 FAINTEST = 0.06
@@ -59,14 +59,10 @@ def samples_by_line() -> list[list[Sample]]:
 
 
 def fitted(samples: list[Sample], sharpness: float) -> Weights:
-    model = fitting.fit(samples, EPOCHS)
-    strength = np.abs(model.values).max(axis=1)
-    kept = sorted(name for name, row in model.rows.items() if strength[row] >= FAINTEST)
-    unit = float(strength.max()) / 127
-    values = np.rint(model.values[[model.rows[name] for name in kept]] / unit).astype(np.int8)
+    model = fitting.fit(samples, EPOCHS, RATE)
+    rounded = model.rounded(model.strongest(FAINTEST), unit=float(np.abs(model.values).max()) / 127)
     bias = [CHAT_BIAS * (label == CHAT) for label in LABELS]
-    rows = {name: row for row, name in enumerate(kept)}
-    return Weights(rows, array("b", values.tobytes()), unit * sharpness, bias, corpus.digest())
+    return replace(rounded, unit=rounded.unit * sharpness, bias=bias, corpus=corpus.digest())
 
 
 def scores(model: Weights, sample: Sample) -> list[float]:

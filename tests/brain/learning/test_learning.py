@@ -1,13 +1,15 @@
 import itertools
 import re
+from array import array
 from datetime import UTC, datetime
 
 from houdi.learning import improving, records, versions
+from houdi.learning.corrections import corrected
 from houdi.learning.records import Guess, Outcome, Routed
 from houdi.router import corpus, features
 from houdi.router.router import Router, Situation
-from houdi.router.tuning import Tuning
-from houdi.router.weights import LABELS
+from houdi.router.tuning import Tuning, packed
+from houdi.router.weights import LABELS, Weights
 from houdi.transaction import Transaction
 from tests.support.models import runs
 
@@ -53,10 +55,8 @@ def serving(world, chat="cli:1"):
 
 def install_bad_version(world):
     """It takes everything for the weather."""
-    row = [99 * (label == "weather") - 99 * (label != "weather") for label in LABELS]
-    seen = features.lexical(features.words("cuéntame un chiste lista mis tareas"))
-    changes = Transaction(world.services.store)
-    tuning = Tuning(corrections={features.fingerprint(feature): [10 * value for value in row] for feature in seen})
+    biased = Weights({}, array("b"), unit=1, bias=[100 * (label == "weather") for label in LABELS])
+    changes, tuning = Transaction(world.services.store), Tuning(corrections=packed(biased))
     version = versions.add(changes, tuning, "mala", world.now, activate=False)
     changes.commit()
     return version
@@ -153,7 +153,7 @@ def test_wrong_labels_cannot_make_a_negated_request_act():
     lies = [(f"no borres el archivo {text}.txt", "workspace") for text in JARGON]
     lies += [(text, "workspace") for text in corpus.lines("must_not_act")] * 3
     # Served whether or not it would have been kept.
-    poisoned = Router(Tuning(corrections=improving._corrections(Tuning(), lies, 5), threshold=0))
+    poisoned = Router(corrected(Tuning(threshold=0), lies, 5))
 
     believed = [poisoned.route(text, SITUATION).domain == "workspace" for text, _ in lies]
     assert sum(believed) > 0.8 * len(lies)
@@ -167,6 +167,12 @@ def test_a_version_that_loses_what_the_shipped_one_understands_is_refused():
     assert improving.regression(Tuning(), broken) == "dejaría de entender «¿cuánto disco queda?»"
     kept = improving.fit(Tuning(), lies, 7).tuning or Tuning()
     assert Router(kept).route("¿cuánto disco queda?", SITUATION).calls
+
+
+def test_a_fit_that_no_request_is_left_to_judge_is_refused():
+    taught, _ = improving.split([(text, "shell") for text in JARGON])
+    verdict = improving.fit(Tuning(), taught, 7)
+    assert verdict.tuning is None and "Ningún pedido quedó aparte" in verdict.text
 
 
 def test_calibration_lowers_a_confidence_that_was_too_high():

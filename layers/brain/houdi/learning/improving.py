@@ -1,27 +1,21 @@
 """Proposing a better tuning from labelled records, and proving that it is better. Pure; numpy is imported on use."""
 
-import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from houdi.ids import shard
 from houdi.learning.records import Routed
-from houdi.router import corpus, domains, features
+from houdi.router import corpus
 from houdi.router.router import SAME_REQUEST, Decision, Router, Situation, words_of
 from houdi.router.routes import fingerprints, overlap
-from houdi.router.tuning import CORRECTION_UNIT, Tuning
+from houdi.router.tuning import Tuning
 from houdi.router.weights import LABELS
 from houdi_common.limits import router as limits
 
 _HELD_OUT_ONE_IN = 5
-_WELL_COVERED = 100
 _NOTICEABLE_LOSS = 0.005
-_TRUST, _MARGIN = 0.6, 2.0
-"""While fitting, the shipped scores count for less and the right one starts behind, so that requests which they barely
-get right still teach something."""
-_DROPPED = 0.15
 _SITUATION = Situation(datetime(2027, 3, 10, 12, tzinfo=UTC))
 """Fixed, so that the same records always give the same verdict."""
 
@@ -41,7 +35,7 @@ class Verdict:
 class _Score:
     errors: int
     doubt: float
-    """The probability given to wrong domains, summed. It breaks a tie in `errors`."""
+    """The log loss of its confidence, which breaks a tie in `errors`."""
     rash: int
     """Errors made acting alone."""
 
@@ -60,8 +54,12 @@ def split(labelled: Sequence[Case]) -> tuple[list[Case], list[Case]]:
 
 
 def fit(current: Tuning, labelled: Sequence[Case], passes: int) -> Verdict:
+    from houdi.learning.corrections import corrected
+
     taught, held = split(labelled)
-    candidate = current.model_copy(update={"corrections": _corrections(current, taught, passes), "sharpness": 1.0})
+    if not held:
+        return Verdict(None, "Ningún pedido quedó aparte para comprobar el ajuste: hacen falta más.")
+    candidate = corrected(current, taught, passes)
     before, after = _judged(current, held), _judged(candidate, held)
     found = (
         f"En {len(held)} pedidos que no usé para ajustar, "
@@ -138,32 +136,9 @@ def _actions(decision: Decision) -> list[str]:
 
 
 def _judged(tuning: Tuning, held: Sequence[Case]) -> _Score:
-    router = Router(tuning)
-    wrong = [found for text, label in held if (found := router.route(text, _SITUATION)).domain != label]
-    doubt = sum(1 - domains.chances(router.scores(text), 1.0)[label] for text, label in held)
-    return _Score(len(wrong), round(doubt, 1), sum(bool(decision.calls) for decision in wrong))
-
-
-def _corrections(current: Tuning, taught: Sequence[Case], passes: int) -> dict[str, list[int]]:
     from houdi.router import fitting
 
-    # The declared examples, and the shipped corpus where there are few labels, keep what this traffic seldom mentions.
-    router, chance = Router(current.model_copy(update={"corrections": {}})), random.Random(0)
-    counts = Counter(label for _, label in taught)
-    scarce = [label for label in LABELS if counts[label] < _WELL_COVERED]
-    anchors = [(corpus.expand(line, chance), label) for label in scarce for line in corpus.lines(label)]
-    anchors += [(text, action.domain) for action in router.routes.actions.values() for text in action.examples]
-    samples = [
-        fitting.Sample(tokens, label, _handicapped(router.scores(text), label))
-        for text, label in (*taught, *anchors)
-        if (tokens := words_of(text))
-    ]
-    fitted = fitting.fit(samples, passes, features.fingerprint, _DROPPED)
-    strength = abs(fitted.values).max(axis=1)
-    strongest = sorted(fitted.rows, key=lambda name: -strength[fitted.rows[name]])[: limits.LEARNED_FEATURES]
-    steps = (fitted.values / CORRECTION_UNIT).round().clip(-99, 99).astype(int)
-    return {name: row for name in strongest if any(row := steps[fitted.rows[name]].tolist())}
-
-
-def _handicapped(scores: Sequence[float], right: str) -> list[float]:
-    return [score * _TRUST - _MARGIN * (label == right) for label, score in zip(LABELS, scores, strict=True)]
+    router = Router(tuning)
+    wrong = [found for text, label in held if (found := router.route(text, _SITUATION)).domain != label]
+    doubt = fitting.log_loss([router.scores(text) for text, _ in held], [label for _, label in held], tuning.sharpness)
+    return _Score(len(wrong), round(doubt, 3), sum(bool(decision.calls) for decision in wrong))

@@ -4,7 +4,7 @@ import math
 
 from houdi.router import features, weights
 from houdi.router.routes import Likeness, Routes, fingerprints, overlap
-from houdi.router.tuning import CORRECTION_UNIT, FITTED_ALPHA, Tuning
+from houdi.router.tuning import FITTED_ALPHA, Tuning, unpacked
 from houdi.router.weights import LABELS
 
 _UNRELATED = 0.45
@@ -22,8 +22,11 @@ def scores(tokens: list[str], likeness: Likeness, routes: Routes, tuning: Tuning
     for label, phrases in tuning.phrases.items():
         # Twice an example's weight: these were chosen because the weights get them wrong.
         nearest[label] = max(nearest[label], 2 * overlap(set(fingerprints(tokens)), phrases) - _UNRELATED)
+    biases = weights.shipped().bias
+    if tuning.corrections:
+        biases = _added(biases, unpacked(tuning.corrections).bias)
     found = []
-    for label, bias, word, letter in zip(LABELS, weights.shipped().bias, by_words, by_letters, strict=True):
+    for label, bias, word, letter in zip(LABELS, biases, by_words, by_letters, strict=True):
         alpha = tuning.domain_alphas.get(label, tuning.alpha)
         linear = word * alpha / FITTED_ALPHA + letter * (1 - alpha) / (1 - FITTED_ALPHA)
         found.append(bias + linear + _IDENTICAL_SCORE * (nearest[label] - _UNRELATED) / (1 - _UNRELATED))
@@ -41,7 +44,10 @@ def chances(found: list[float], sharpness: float) -> dict[str, float]:
 def _total(group: list[str], tuning: Tuning) -> list[float]:
     total = weights.shipped().total(group)
     if tuning.corrections:
-        rows = [row for feature in group if (row := tuning.corrections.get(features.fingerprint(feature)))]
-        total = [a + b for a, b in zip(total, weights.column_sums(rows, CORRECTION_UNIT), strict=True)]
+        total = _added(total, unpacked(tuning.corrections).total(map(features.fingerprint, group)))
     share = features.weight(group)
     return [value * share for value in total]
+
+
+def _added(some: list[float], others: list[float]) -> list[float]:
+    return [a + b for a, b in zip(some, others, strict=True)]

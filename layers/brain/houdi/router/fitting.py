@@ -1,5 +1,6 @@
 """Fitting a linear model of domains: the shipped one, and the corrections that use teaches. Imports numpy."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -7,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from houdi.router import features
-from houdi.router.weights import LABELS
+from houdi.router.weights import LABELS, Weights
 
 Matrix = NDArray[np.float64]
 
-_RATE = 0.7
+_DROPPED = 0.3
+"""The share of a sample's features hidden at each step, so that no single word has to carry it."""
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,25 @@ class Sample:
 class Fitted:
     rows: dict[str, int]
     values: Matrix
+    bias: list[float]
+
+    def strongest(self, at_least: float) -> list[str]:
+        """The features whose largest weight reaches `at_least`, from the largest down."""
+        strength = dict(zip(self.rows, np.abs(self.values).max(axis=1).tolist(), strict=True))
+        return sorted((name for name in strength if strength[name] >= at_least), key=lambda name: -strength[name])
+
+    def rounded(self, kept: Sequence[str], unit: float) -> Weights:
+        names = sorted(kept)
+        steps = np.rint(self.values[[self.rows[name] for name in names]] / unit).clip(-127, 127).astype(np.int8)
+        return Weights({name: row for row, name in enumerate(names)}, array("b", steps.tobytes()), unit, self.bias)
 
 
-def fit(samples: Sequence[Sample], epochs: int, name: Callable[[str], str] = str, dropped: float = 0.3) -> Fitted:
+def fit(
+    samples: Sequence[Sample], epochs: int, rate: float, name: Callable[[str], str] = str, prior: float = 0.0
+) -> Fitted:
     """Softmax regression by AdaGrad. The same samples always give the same result.
 
-    `dropped` is the share of a sample's features hidden at each step, so that no single word has to carry it.
+    `prior` is the amount of a feature that every sample has, which learns how common each label is.
     """
     rows: dict[str, int] = {}
     encoded = []
@@ -39,19 +54,21 @@ def fit(samples: Sequence[Sample], epochs: int, name: Callable[[str], str] = str
         groups = (features.lexical(sample.tokens), features.letters(sample.tokens))
         places = [rows.setdefault(name(feature), len(rows)) for group in groups for feature in group]
         amounts = [share for group in groups for share in [features.weight(group)] * len(group)]
+        if prior:
+            places, amounts = [*places, -1], [*amounts, prior]
         encoded.append((np.array(places), np.array(amounts), np.array(sample.start), LABELS.index(sample.label)))
-    values, squares = np.zeros((len(rows), len(LABELS))), np.full((len(rows), 1), 0.05)
+    values, squares = np.zeros((len(rows) + 1, len(LABELS))), np.full((len(rows) + 1, 1), 0.05)
     chance = np.random.default_rng(0)
     for _ in range(epochs):
         for number in chance.permutation(len(encoded)):
             all_places, all_amounts, start, label = encoded[number]
-            kept = chance.random(len(all_places)) >= dropped
-            at, amount = all_places[kept], all_amounts[kept] / (1 - dropped)
+            kept = chance.random(len(all_places)) >= _DROPPED
+            at, amount = all_places[kept], all_amounts[kept] / (1 - _DROPPED)
             error = softmax(start + amount @ values[at])
             error[label] -= 1
             squares[at, 0] += amount**2 * (error @ error)
-            values[at] -= _RATE * np.outer(amount, error) / np.sqrt(squares[at])
-    return Fitted(rows, values)
+            values[at] -= rate * np.outer(amount, error) / np.sqrt(squares[at])
+    return Fitted(rows, values[:-1], (values[-1] * prior).tolist())
 
 
 def softmax(scores: Matrix) -> Matrix:

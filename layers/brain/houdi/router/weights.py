@@ -1,4 +1,7 @@
-"""The shipped linear model of domains. It is read and applied without numpy, whose import alone would take too long."""
+"""A linear model of domains: the shipped one, or the corrections that use teaches.
+
+It is read and applied without numpy, whose import alone would take too long.
+"""
 
 import json
 import zlib
@@ -7,9 +10,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import Self, get_args
 
 from houdi.registry.action import Domain
+from houdi_common.records import NewerFormat
 
 CHAT = "chat"
 LABELS: tuple[str, ...] = (*get_args(Domain), CHAT)
@@ -25,29 +29,37 @@ class Weights:
     unit: float
     """What a stored 1 is worth, with the calibration already applied."""
     bias: list[float]
-    corpus: str
-    """The digest of the corpus that it was fitted to."""
+    corpus: str = ""
+    """The digest of the shipped corpus, if that is what it was fitted to."""
 
     def total(self, features: Iterable[str]) -> list[float]:
         width, values = len(LABELS), self.values
         found = (self.rows.get(feature) for feature in features)
-        return column_sums([values[row * width : (row + 1) * width] for row in found if row is not None], self.unit)
+        rows = [values[row * width : (row + 1) * width] for row in found if row is not None]
+        return [sum(column) * self.unit for column in zip(*rows, strict=True)] or [0.0] * width
 
-    def dumps(self) -> bytes:
-        header = {"v": _FORMAT, "labels": LABELS, "unit": self.unit, "bias": self.bias, "corpus": self.corpus}
+    def dumps(self, labels: Sequence[str] = LABELS) -> bytes:
+        header = {"v": _FORMAT, "labels": labels, "unit": self.unit, "bias": self.bias, "corpus": self.corpus}
         parts = [json.dumps(header).encode(), "\t".join(self.rows).encode(), self.values.tobytes()]
         return zlib.compress(b"\n".join(parts), 9)
 
-
-def column_sums(rows: Sequence[Sequence[int]], unit: float) -> list[float]:
-    return [sum(column) * unit for column in zip(*rows, strict=True)] or [0.0] * len(LABELS)
+    @classmethod
+    def loads(cls, packed: bytes) -> Self:
+        """Weights outlive the list of domains: one that they were not fitted for gets zeros."""
+        head, names, body = zlib.decompress(packed).split(b"\n", 2)
+        header, features = json.loads(head), names.decode().split("\t") if names else []
+        if header["v"] > _FORMAT:
+            raise NewerFormat(f"Weights are in format {header['v']}, and this release reads up to {_FORMAT}")
+        stored, labels = array("b", body), header["labels"]
+        values, bias = array("b", bytes(len(features) * len(LABELS))), [0.0] * len(LABELS)
+        for column, label in enumerate(LABELS):
+            if label in labels:
+                values[column :: len(LABELS)] = stored[labels.index(label) :: len(labels)]
+                bias[column] = header["bias"][labels.index(label)]
+        rows = dict(zip(features, range(len(features)), strict=True))
+        return cls(rows, values, header["unit"], bias, header["corpus"])
 
 
 @cache
 def shipped() -> Weights:
-    head, names, values = zlib.decompress(FILE.read_bytes()).split(b"\n", 2)
-    header, features = json.loads(head), names.decode().split("\t")
-    if (header["v"], tuple(header["labels"])) != (_FORMAT, LABELS):
-        raise ValueError(f"{FILE.name} was fitted for other domains: run scripts/train_router.py")
-    rows = dict(zip(features, range(len(features)), strict=True))
-    return Weights(rows, array("b", values), header["unit"], header["bias"], header["corpus"])
+    return Weights.loads(FILE.read_bytes())

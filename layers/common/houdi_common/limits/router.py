@@ -18,8 +18,8 @@ REACTION_SECONDS = 600
 """A later undo or correction is no longer held against the router's last decision."""
 LABELS_TO_FIT = 50
 """Different labelled requests that fitting or calibrating needs. With fewer, the command says how many are missing."""
-LEARNED_FEATURES = 6_000
-"""Corrections that a version holds. The weakest are dropped."""
+LEARNED_BYTES = 250_000
+"""Of a version's fitted corrections, as stored. The weakest are dropped until they fit."""
 LEARNED_NEGATIVES = 100
 """Hard negatives that a version holds. Once it is full, no more are mined."""
 CURATED_PHRASES = 30
