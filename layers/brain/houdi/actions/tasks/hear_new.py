@@ -82,6 +82,11 @@ _ORDER = re.compile(
     re.DOTALL,
 )
 _MAIL = re.compile(r"\b(?:manda|envia)(?:me)?\b.*(?:\b(?:correo|e?mail)\b|@)", re.DOTALL)
+_SIREN = re.compile(
+    r"(?:(?:el|la|mi) )?(?:auto|coche|carro|camioneta|moto|casa|depto|depa|departamento|oficina|local|negocio|tienda"
+    r"|bodega|galpon|garaje|cochera|puerta|seguridad|incendios?|humo|antirrobo|perimetral|vecinal)$"
+)
+"""What "la alarma del auto" names is a device, which Houdi could only reach by a command."""
 _ALARM_TITLES = {"alarma": "Alarma", "despertador": "Despertar", "temporizador": "Temporizador"}
 _ALARM_TITLES |= dict.fromkeys(("timer", "cronometro", "cuenta regresiva"), "Temporizador")
 
@@ -174,6 +179,8 @@ def _is_plainly_a_request(said: dict[str, str], thing: str, found: Found | None,
         books = folded(said["note"]).startswith("agend") or folded(said.get("after", "")).startswith(" para ")
         is_noun = folded(said["note"]) == "agenda" and folded(said.get("after", "")).startswith((" de ", " del "))
         return found is not None and (to_do or (books and bool(title) and not is_noun))
+    if thing == "alarma" and _SIREN.match(folded(title)):
+        return False
     if thing in _ALARM_TITLES:
         asked = "make" in said or "wake" in said or (found is not None and not title)
         return asked and (found is not None or not title or folded(said.get("after", "")).startswith(" para "))
