@@ -180,6 +180,11 @@ def test_calibration_lowers_a_confidence_that_was_too_high():
     assert improving.calibrate(Tuning(sharpness=2.5), mixed).tuning.sharpness < 2.5
 
 
+def test_a_perfect_confidence_is_reported_as_zero():
+    sure = Tuning(corrections=packed(Weights({}, array("b"), unit=1, bias=[200 * (x == "shell") for x in LABELS])))
+    assert "pasa de 0,000 a 0,000" in improving.calibrate(sure, [(text, "shell") for text in JARGON]).text
+
+
 def test_a_bad_canary_is_switched_off_by_its_guard_and_a_good_one_is_not(world):
     world.configure(HOUDI_INTENT_ROUTER_CANARY_GUARD_MIN_SAMPLES="3")
     world.model.otherwise = "Un chiste."

@@ -78,7 +78,7 @@ def softmax(scores: Matrix) -> Matrix:
 
 def log_loss(scores: Sequence[Sequence[float]], labels: Sequence[str], sharpness: float = 1.0) -> float:
     chances = softmax(np.array(scores) * sharpness)[np.arange(len(labels)), [LABELS.index(label) for label in labels]]
-    return float(-np.log(chances + 1e-9).mean())
+    return float(np.log(1 / chances.clip(min=1e-9)).mean())
 
 
 def best_sharpness(scores: Sequence[Sequence[float]], labels: Sequence[str]) -> float:
