@@ -6,18 +6,23 @@ A third of the file is held out. The rest arrives in random order, each with its
 
 import argparse
 import random
+import resource
 import statistics
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from string import ascii_lowercase
 
-from router import REGIONAL, SITUATION, labelled
+from router import REGIONAL, SITUATION, cpu_ms, labelled
 
 from houdi.learning import improving
 from houdi.router.router import Router, words_of
-from houdi.router.tuning import Tuning
+from houdi.router.tuning import Tuning, unpacked
+from houdi.router.weights import LABELS
+from houdi_common.limits import router as limits
 
-STEP, MESSAGES, PASSES = 250, 2000, 7
+STEP, MESSAGES = 250, 2000
+PASSES, MOST_PASSES = 7, 20
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,23 @@ def summarise(title: str, pairs: list[tuple[Score, Score]]) -> None:
     print(f"  precision when acting alone fell in {sum(after.precision < before.precision for before, after in pairs)}")
 
 
+def costs(tuning: Tuning, rows: list[improving.Case]) -> None:
+    stored, started = tuning.dumps(), time.process_time()
+    unpacked.cache_clear()
+    router = Router(Tuning.loads(stored))
+    router.scores("hola")
+    load = (time.process_time() - started) * 1000
+    route = statistics.median(cpu_ms(router, text) for text, _ in rows[:MESSAGES])
+    print(f"the last version: {load:.0f} CPU ms to load, and a median {route:.2f} to route")
+    chance, most = random.Random(0), limits.RECORDS_READ
+    for size in (limits.FITTED_CHARS // most, limits.RECORDED_CHARS):
+        texts = ("".join(chance.choices(ascii_lowercase + "  ", k=size)) for _ in range(most))
+        started = time.process_time()
+        improving.fit(Tuning(), [(text, chance.choice(LABELS)) for text in texts], MOST_PASSES)
+        took, peak = time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        print(f"the longest fit to {most} random texts of {size} letters: {took:.0f} CPU s; peak so far {peak} MB")
+
+
 def plot(curves: list[list[float]]) -> str:
     low = int(min(map(min, curves)) * 100) - 1
 
@@ -119,6 +141,7 @@ def main() -> None:
     # The stream may say nothing of some domains and dialects, which learning must not make the router forget.
     regional = labelled(REGIONAL)
     summarise(REGIONAL.name, [(score(Tuning(), regional), score(tuning, regional)) for _, tuning in replays])
+    costs(replays[-1][1], rows)
     if options.plot:
         curves = [[one.accuracy for one in curve] for curve, _ in replays]
         options.plot.write_text(plot(curves), encoding="utf-8")

@@ -57,6 +57,12 @@ def test_a_version_fits_in_one_item_whatever_it_was_taught():
     assert len(tuning.dumps()) < ITEM_BYTES
 
 
+def test_past_the_limit_a_fit_learns_from_the_newest_requests(monkeypatch):
+    newest = [("zarandea el chirimbolo", "gmail")] * 3
+    monkeypatch.setattr(limits, "FITTED_CHARS", sum(len(text) for text, _ in newest))
+    assert corrected(Tuning(), [("frota el cachivache", "web"), *newest], 1) == corrected(Tuning(), newest, 1)
+
+
 def test_a_version_stored_in_format_1_decides_as_it_did():
     tuning = Tuning.unpack(FORMAT_1)
     decision = Router(tuning).route("chirimbolo", SITUATION)

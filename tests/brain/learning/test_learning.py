@@ -169,9 +169,26 @@ def test_a_version_that_loses_what_the_shipped_one_understands_is_refused():
     assert Router(kept).route("¿cuánto disco queda?", SITUATION).calls
 
 
+def test_each_domains_newest_requests_judge_and_later_teach():
+    labelled = [(f"pedido {number}", "shell" if number < 50 else "gmail") for number in range(60)]
+    taught, held = improving.split(labelled)
+    assert (held, taught) == (labelled[40:50] + labelled[58:], labelled[:40] + labelled[50:58])
+
+    later_taught, later_held = improving.split(
+        labelled + [(f"otro {n}", label) for n in range(1500) for label in ("shell", "gmail")]
+    )
+    assert len(later_held) == 200 and set(held) <= set(later_taught)
+
+
+def test_a_repeated_request_does_not_judge_a_version_that_it_taught(world):
+    seed(world, JARGON, "shell")
+    world.now += 1
+    seed(world, JARGON[:1], "shell")
+    assert (JARGON[0], "shell") in improving.split(improving.cases(recorded(world)))[0]
+
+
 def test_a_fit_that_no_request_is_left_to_judge_is_refused():
-    taught, _ = improving.split([(text, "shell") for text in JARGON])
-    verdict = improving.fit(Tuning(), taught, 7)
+    verdict = improving.fit(Tuning(), [(text, "shell") for text in JARGON[:2]], 7)
     assert verdict.tuning is None and "Ningún pedido quedó aparte" in verdict.text
 
 

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from houdi.router import corpus, features, fitting
 from houdi.router.router import Router, words_of
@@ -19,10 +20,13 @@ _MARGIN, _ANCHOR_MARGIN = 4.0, 2.0
 _RATE, _PRIOR = 0.3, 0.5
 _UNIT = 0.075
 """Coarse, because most weights then round to a few values, and pack into half the space."""
+_LEAST_BYTES_PER_FEATURE = 4
 
 
 def corrected(current: Tuning, taught: Sequence[tuple[str, str]], passes: int) -> Tuning:
-    """`current` with its corrections fitted anew to `taught`: texts, and their true domains."""
+    """`current` with its corrections fitted anew to `taught`: texts and their true domains, oldest first."""
+    totals = accumulate(len(text) for text, _ in reversed(taught))
+    taught = taught[sum(total > limits.FITTED_CHARS for total in totals) :]
     router = Router(current.model_copy(update={"corrections": ""}))
     anchors = _anchors(router, Counter(label for _, label in taught))
     samples = [
@@ -32,7 +36,7 @@ def corrected(current: Tuning, taught: Sequence[tuple[str, str]], passes: int) -
         if (tokens := words_of(text))
     ]
     fitted = fitting.fit(samples, passes, _RATE, features.fingerprint, _PRIOR)
-    kept = fitted.strongest(at_least=_UNIT / 2)
+    kept = fitted.strongest(at_least=_UNIT / 2)[: limits.LEARNED_BYTES // _LEAST_BYTES_PER_FEATURE]
     while len(corrections := _packed(fitted, kept)) > limits.LEARNED_BYTES:
         kept = kept[: len(kept) * 9 // 10]
     return current.model_copy(update={"corrections": corrections, "sharpness": _TRUST})

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from houdi.ids import shard
 from houdi.learning.records import Routed
 from houdi.router import corpus
 from houdi.router.router import SAME_REQUEST, Decision, Router, Situation, words_of
@@ -14,7 +13,7 @@ from houdi.router.tuning import Tuning
 from houdi.router.weights import LABELS
 from houdi_common.limits import router as limits
 
-_HELD_OUT_ONE_IN = 5
+_JUDGING_SHARE = 0.2
 _NOTICEABLE_LOSS = 0.005
 _SITUATION = Situation(datetime(2027, 3, 10, 12, tzinfo=UTC))
 """Fixed, so that the same records always give the same verdict."""
@@ -41,16 +40,22 @@ class _Score:
 
 
 def cases(records: Sequence[Routed]) -> list[Case]:
-    """Each different request once, with its latest label."""
+    """Each different request once, in the order they first came, with its latest label."""
     labelled = ((routed.text, routed.label) for routed in records if routed.text and routed.label in LABELS)
     return list({tuple(words_of(text)): (text, str(label)) for text, label in labelled}.values())
 
 
 def split(labelled: Sequence[Case]) -> tuple[list[Case], list[Case]]:
-    """To fit to, and to judge by. The words decide, so no version was ever fitted to a request that judges."""
-    held = [shard(" ".join(words_of(text)), _HELD_OUT_ONE_IN) == 0 for text, _ in labelled]
-    pairs = list(zip(labelled, held, strict=True))
-    return [case for case, out in pairs if not out], [case for case, out in pairs if out]
+    """To fit to, and to judge by: each domain's newest requests.
+
+    If the same ones judged every attempt, a version that was lucky on them would keep out better ones for good.
+    """
+    share = min(_JUDGING_SHARE, limits.JUDGING_REQUESTS / max(len(labelled), 1))
+    by_label = defaultdict(list)
+    for case in labelled:
+        by_label[case[1]].append(case)
+    held = {case for own in by_label.values() for case in own[len(own) - round(len(own) * share) :]}
+    return [case for case in labelled if case not in held], [case for case in labelled if case in held]
 
 
 def fit(current: Tuning, labelled: Sequence[Case], passes: int) -> Verdict:

@@ -18,6 +18,10 @@ REACTION_SECONDS = 600
 """A later undo or correction is no longer held against the router's last decision."""
 LABELS_TO_FIT = 50
 """Different labelled requests that fitting or calibrating needs. With fewer, the command says how many are missing."""
+JUDGING_REQUESTS = 200
+"""About as many of the newest labelled requests, and a fifth at most, judge a new version instead of teaching it."""
+FITTED_CHARS = 200_000
+"""Text that one fit learns from: the newest. It bounds the fit's time and memory."""
 LEARNED_BYTES = 250_000
 """Of a version's fitted corrections, as stored. The weakest are dropped until they fit."""
 LEARNED_NEGATIVES = 100
