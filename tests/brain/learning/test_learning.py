@@ -199,7 +199,8 @@ def test_calibration_lowers_a_confidence_that_was_too_high():
 
 def test_a_perfect_confidence_is_reported_as_zero():
     sure = Tuning(corrections=packed(Weights({}, array("b"), unit=1, bias=[200 * (x == "shell") for x in LABELS])))
-    assert "pasa de 0,000 a 0,000" in improving.calibrate(sure, [(text, "shell") for text in JARGON]).text
+    verdict = improving.calibrate(sure, [(text, "shell") for text in JARGON])
+    assert verdict.tuning is None and "es 0,000 con la versión actual y 0,000 con la nueva." in verdict.text
 
 
 def test_a_bad_canary_is_switched_off_by_its_guard_and_a_good_one_is_not(world):

@@ -88,8 +88,8 @@ def calibrate(current: Tuning, labelled: Sequence[Case]) -> Verdict:
         return Verdict(None, "No hay suficientes pedidos que la versión actual no haya visto.")
     sharpness = fitting.best_sharpness(scores[::2], labels[::2])
     before, after = (fitting.log_loss(scores[1::2], labels[1::2], value) for value in (current.sharpness, sharpness))
-    found = f"En {len(usable) // 2} pedidos aparte, el error de la confianza pasa de {before:.3f} a {after:.3f}"
-    found = found.replace(".", ",") + "."
+    errors = f"{before:.3f} con la versión actual y {after:.3f} con la nueva".replace(".", ",")
+    found = f"En {len(usable) // 2} pedidos aparte, el error de la confianza es {errors}."
     return (
         _checked(current, current.model_copy(update={"sharpness": sharpness}), found)
         if after < before - _NOTICEABLE_LOSS
