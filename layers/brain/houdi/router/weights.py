@@ -50,13 +50,15 @@ class Weights:
         header, features = json.loads(head), names.decode().split("\t") if names else []
         if header["v"] > _FORMAT:
             raise NewerFormat(f"Weights are in format {header['v']}, and this release reads up to {_FORMAT}")
-        stored, labels = array("b", body), header["labels"]
+        rows = dict(zip(features, range(len(features)), strict=True))
+        stored, labels = array("b", body), tuple(header["labels"])
+        if labels == LABELS:
+            return cls(rows, stored, header["unit"], header["bias"], header["corpus"])
         values, bias = array("b", bytes(len(features) * len(LABELS))), [0.0] * len(LABELS)
         for column, label in enumerate(LABELS):
             if label in labels:
                 values[column :: len(LABELS)] = stored[labels.index(label) :: len(labels)]
                 bias[column] = header["bias"][labels.index(label)]
-        rows = dict(zip(features, range(len(features)), strict=True))
         return cls(rows, values, header["unit"], bias, header["corpus"])
 
 
