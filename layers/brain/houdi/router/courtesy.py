@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from houdi.registry.hearing import fold_in_place
 from houdi.router import verbs
+from houdi_common.limits import router as limits
 
 _PLEASE = r"por\s?fa(?:vor|s|vorcito)?|porfi(?:s|ta)?|x\s?fa(?:vor)?|pl(?:is|iz|s|ease)|si (?:puedes|podes|podi|podis)"
 _FRIEND = r"(?:w|hu)eon|huevon|wn|bolud[oa]|capo|genio|crack|carnal|compa|amigo|loco"
@@ -67,6 +68,11 @@ def request_of(typed: str) -> Request:
     if indirect := _TO_KNOW.match(fold_in_place(last)):
         readings.append(last[indirect.end() :])
     return Request(text, tuple(dict.fromkeys(readings)), asks)
+
+
+def heard_part(message: str) -> Request:
+    """The request in as much of a message as the router reads."""
+    return request_of(message[: limits.HEARD_CHARS])
 
 
 def _bare(text: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from houdi.registry.hearing import Missing
 from houdi.router import guards, verbs
-from houdi.router.courtesy import request_of
+from houdi.router.courtesy import heard_part, request_of
 from houdi.router.router import Heard, Router, Situation, hear
 from houdi.turn.chat import Slot
 from houdi_common.limits import router as limits
@@ -46,7 +46,7 @@ class OpenChoice(Slot):
 
     def chosen(self, text: str) -> str | None:
         """The command for an answer such as "2", "la segunda" or a code."""
-        answer = fold(request_of(text[: limits.HEARD_CHARS]).text).strip("`")
+        answer = fold(heard_part(text).text).strip("`")
         answer = re.sub(r"^(?:(?:el|la) )?(?:numero |tarea |#)?", "", answer)
         for place, (code, command) in enumerate(self.commands):
             if answer in (str(place + 1), code.lower()) or re.fullmatch(_PLACES[place], answer):
@@ -55,7 +55,7 @@ class OpenChoice(Slot):
 
 
 def is_dismissal(text: str, situation: Situation) -> bool:
-    return situation.utterance(request_of(text[: limits.HEARD_CHARS]).text).match(_NEVER_MIND) is not None
+    return situation.utterance(heard_part(text).text).match(_NEVER_MIND) is not None
 
 
 def answered(router: Router, question: OpenQuestion, text: str, now: Situation) -> Heard | None:

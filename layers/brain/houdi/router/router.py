@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from houdi.registry.action import Action, Risk
 from houdi.registry.hearing import Missing, Utterance
 from houdi.router import chains, domains, features, guards, offering, verbs
-from houdi.router.courtesy import Request, request_of
+from houdi.router.courtesy import Request, heard_part, request_of
 from houdi.router.guards import Guard
 from houdi.router.routes import Likeness, Routes, declared, fingerprints, overlap
 from houdi.router.tuning import Tuning
@@ -87,7 +87,7 @@ class Router:
         return domains.scores(tokens, self.routes.likeness(tokens), self.routes, self.tuning)
 
     def route(self, text: str, situation: Situation) -> Decision:
-        request = request_of(text[: limits.HEARD_CHARS])
+        request = heard_part(text)
         decision = self._decide(request, situation, too_long=len(text) > limits.HEARD_CHARS)
         if decision.calls or decision.incomplete:
             return decision
@@ -190,7 +190,7 @@ class Router:
 
 def words_of(text: str) -> list[str]:
     """The words that a message is scored by. Whatever learns from messages must read them this way too."""
-    return features.words(request_of(text[: limits.HEARD_CHARS]).text)
+    return features.words(heard_part(text).text)
 
 
 def hear(action: Action[Any], utterance: Utterance) -> Heard | None:

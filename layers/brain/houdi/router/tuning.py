@@ -2,12 +2,13 @@
 
 from array import array
 from base64 import b64decode, b64encode
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 
 from pydantic import Field
 
-from houdi.router.weights import Weights
+from houdi.router.weights import LABELS, Weights
 from houdi_common.ports import Json
 from houdi_common.records import Record
 
@@ -40,11 +41,11 @@ class Tuning(Record):
         rows, labels = data["corrections"], _FORMAT_1_LABELS.split()
         places, values = {name: row for row, name in enumerate(rows)}, array("b", chain(*rows.values()))
         old = Weights(places, values, _FORMAT_1_UNIT, [0.0] * len(labels))
-        return {**data, "corrections": b64encode(old.dumps(labels)).decode() if rows else ""}
+        return {**data, "corrections": packed(old, labels) if rows else ""}
 
 
-def packed(corrections: Weights) -> str:
-    return b64encode(corrections.dumps()).decode()
+def packed(corrections: Weights, labels: Sequence[str] = LABELS) -> str:
+    return b64encode(corrections.dumps(labels)).decode()
 
 
 @lru_cache(maxsize=4)
