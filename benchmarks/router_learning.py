@@ -140,7 +140,8 @@ def main() -> None:
     summarise("held out", [(curve[0], curve[-1]) for curve, _ in replays])
     # The stream may say nothing of some domains and dialects, which learning must not make the router forget.
     regional = labelled(REGIONAL)
-    summarise(REGIONAL.name, [(score(Tuning(), regional), score(tuning, regional)) for _, tuning in replays])
+    before = score(Tuning(), regional)
+    summarise(REGIONAL.name, [(before, score(tuning, regional)) for _, tuning in replays])
     costs(replays[-1][1], rows)
     if options.plot:
         curves = [[one.accuracy for one in curve] for curve, _ in replays]
