@@ -11,6 +11,7 @@ from houdi_common.settings import Settings
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support import specs  # noqa: E402
 from tests.support.backends import OnMoto, OnSqlite  # noqa: E402
 from tests.support.models import FakeModels  # noqa: E402
 from tests.support.processes import Houdi  # noqa: E402
@@ -52,6 +53,26 @@ def _loopback_only(event, arguments):
 sys.addaudithook(_loopback_only)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="run every test on both backends")
+
+
+def pytest_collection_modifyitems(config, items):
+    """On moto a test takes six to eleven times as long, so only those marked `both_backends` go there by default."""
+
+    def is_left_out(item):
+        on_moto = hasattr(item, "callspec") and item.callspec.params.get("backend") == "moto"
+        return on_moto and not (config.getoption("all") or item.get_closest_marker("both_backends"))
+
+    config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
+    items[:] = [item for item in items if not is_left_out(item)]
+
+
+def pytest_terminal_summary(terminalreporter):
+    if specs.FOLDER is None:
+        terminalreporter.write_line("SERVICE_SPECS_DIR is not set: the fakes checked no request against a schema.")
+
+
 @pytest.fixture(scope="session")
 def moto():
     with moto_server() as account:
@@ -73,12 +94,9 @@ def model():
 
 @pytest.fixture
 def world(backend, model, tmp_path):
-    """Every test that takes it runs on both backends."""
     opened = World(backend, tmp_path, model)
     yield opened
-    opened.stop_runner()
-    for runner in opened.others.values():
-        runner.close()
+    opened.close()
     assert model.script == [], "the model was never asked for these"
 
 

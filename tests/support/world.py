@@ -41,9 +41,9 @@ class Heard:
 
 
 class World:
-    def __init__(self, backend, folder, model):
+    def __init__(self, backend, folder, model, now=START):
         self.backend, self.model = backend, model
-        self.now = START
+        self.now = now
         self.home, self.workspace = folder / "home", folder / "workspace"
         self.variables = {
             "HOUDI_HOME": str(self.home),
@@ -92,6 +92,11 @@ class World:
             self.runner.stop_jobs("Fin de la prueba.")
             self.runner.close()
             self.runner = None
+
+    def close(self):
+        self.stop_runner()
+        for runner in self.others.values():
+            runner.close()
 
     def send(self, text, *, chat=1, user=None, wait_for_jobs=True, **options):
         """Say something from a terminal, let everything happen, and return what that chat was told."""

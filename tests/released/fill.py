@@ -1,0 +1,118 @@
+"""Fills an install with every kind of record and blob, and leaves work half done. `scripts/pin-release` runs it.
+
+It runs inside the release that is being pinned, so it imports that release's modules and test support.
+"""
+
+import itertools
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from surface import surface
+
+from houdi.learning import records
+from houdi.registry import registry
+from houdi.transaction import Transaction
+from houdi_cli.backup.saving import save
+from tests.support.backends import OnSqlite
+from tests.support.chats import PNG
+from tests.support.fleet import add_host
+from tests.support.gmail import FakeGmail
+from tests.support.memory import admit_member
+from tests.support.models import FakeModels, runs
+from tests.support.processes import Houdi
+from tests.support.telegram import FakeTelegram
+from tests.support.web import FakeWeb
+from tests.support.whatsapp import FakeWhatsApp
+from tests.support.world import World
+
+VERBS = ["zarandea", "sacude", "menea", "agita", "bambolea", "tantea", "frota", "pule"]
+KINDS = ["verde", "azul", "grande", "chico", "viejo", "torcido", "mojado", "liso", "peludo"]
+
+
+def say(world, *texts, chat=1):
+    for text in texts:
+        world.now += 1
+        heard = world.send(text, chat=chat)
+        assert heard.status != "failed" and not heard.text.startswith(("No entendí", "Se usa así")), (text, heard)
+    return heard
+
+
+def remember(world):
+    say(world, "/remember mi perro se llama Tomás", "/memory add USER.md Vive en Valparaíso")
+    say(world, "/selfskill responde siempre en verso", "/selfskill draft start saluda al llegar")
+    for number in range(70):  # Enough to seal a segment and write a summary.
+        world.send(f"/ask la bodega {number} guarda membrillos" + " y peras" * 60, chat=2)
+    world.wait(3600)
+
+
+def set_up(world):
+    admit_member(world)
+    add_host(world, "casa")
+    say(world, "/pair", "/link", "/timezone America/Santiago", "/eco on", "/budget 5", "/usage price propio 1 2")
+    say(world, "/exec uptime", "/routine save respaldo", "/exec touch permitido.txt", "/approve siempre")
+    say(world, "/panic on", "/panic off", "/host chart")
+
+
+def use_services(world, gmail):
+    gmail.receive("Factura", "Vence el viernes")
+    say(world, "/gmail recipients add Ana ana@empresa.com", "/gmail list", "/gmail read 1")
+    (world.workspace / "plan.txt").write_text("aprobado")
+    say(world, '/gmail schedule "en 2 días" ana@empresa.com "Plan" "Va el plan" attach=plan.txt', "sí")
+    say(world, "/web membrillos", "/news", "/interests add astronomía", "/suggest on", "/readfile plan.txt")
+    with FakeTelegram() as telegram, FakeWhatsApp() as whatsapp:
+        telegram.attach(world).say("/status")
+        telegram.photo(PNG)
+        telegram.say("/exec touch nunca.txt")
+        telegram.say("no")
+        whatsapp.attach(world).say("/version")
+
+
+def fit_the_router(world):
+    changes = Transaction(world.services.store)
+    guess = records.Guess(arm="A", version="base", domain="chat", confidence=0.9)
+    for number, (verb, kind) in enumerate(itertools.product(VERBS, KINDS)):
+        text, outcome = f"{verb} el chirimbolo {kind}", records.Outcome(evidence="tool", label="shell")
+        routed = records.Routed(at=world.now, chat="x:1", turn=str(number), text=text, guess=guess, outcome=outcome)
+        records.keep(changes, routed)
+    changes.commit()
+    assert "Activé" in say(world, "/intentfit")
+
+
+def leave_work(world, folder):
+    say(world, "recuérdame mañana a las 9 pagar la luz", "recuérdame cada lunes a las 8 sacar la basura")
+    say(world, "/watch add cambia plan.txt", "/watch add disco > 1", "/watch list")
+    say(world, "/workspace write notas.txt antes", "/workspace append notas.txt después")
+    save(world.services, folder / "backup.zip")
+    world.model.will(runs("mkdir informes"))
+    assert say(world, "/shell prepara una carpeta", chat=3).pending
+    say(world, "recuérdame llamar al banco", chat=4)
+    world.stop_runner()
+    assert say(world, "/exec cat plan.txt", chat=5).status == "running"
+    world.post("/version", chat=6)
+
+
+def main(pinned):
+    with tempfile.TemporaryDirectory() as name, FakeModels() as model, FakeGmail() as gmail, FakeWeb() as web:
+        folder, model.otherwise = Path(name, "install"), "Anotado."
+        world = World(OnSqlite(folder / "home"), folder, model)
+        world.configure(**gmail.variables(), **web.variables())
+        remember(world)
+        set_up(world)
+        use_services(world, gmail)
+        fit_the_router(world)
+        leave_work(world, folder)
+        offered = surface(world.services, list(registry.load().values()), Houdi(Path(name, "command"), model))
+        (pinned / "surface.json").write_text(json.dumps(offered, indent=1, ensure_ascii=False) + "\n")
+        (folder / "now").write_text(repr(world.now))
+        world.others["casa"].close()
+        world.backend.close()
+        shutil.rmtree(folder / "home" / "doorbells", ignore_errors=True)
+        # Undo tells files by their nanoseconds, which `tarfile` rounds.
+        subprocess.run(["tar", "--format=posix", "-cJf", pinned / "install.tar.xz", "-C", folder, "."], check=True)
+
+
+main(Path(sys.argv[1]))
