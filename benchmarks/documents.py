@@ -6,9 +6,9 @@ Run from the repository's root: python -m benchmarks.documents
 import random
 import time
 
-from houdi.documents.passages import select
-from houdi.web.article import article_of
-from houdi.web.fetch import Fetched
+from houdi.features.documents.passages import select
+from houdi.features.web.article import article_of
+from houdi.features.web.fetch import Fetched
 from houdi_common.work.documents import Document
 from houdi_runner.documents.extract import extract
 from tests.support.documents import docx, paragraph, pdf, xlsx

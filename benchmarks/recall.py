@@ -22,11 +22,11 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
 from houdi.memory import archive, importing
 from houdi.memory.entries import Entry, Shelf
 from houdi.memory.search import search
-from houdi.services import Services
-from houdi.transaction import Transaction
 from houdi_common import local
 from houdi_common.limits import memory as limits
 from houdi_common.local.database import Database

@@ -15,7 +15,7 @@ from string import ascii_lowercase
 
 from router import REGIONAL, SITUATION, cpu_ms, labelled
 
-from houdi.learning import improving
+from houdi.router.learning import improving
 from houdi.router.router import Router, words_of
 from houdi.router.tuning import Tuning, unpacked
 from houdi.router.weights import LABELS

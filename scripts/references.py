@@ -4,10 +4,10 @@ import ast
 from importlib import import_module
 from pathlib import Path
 
-from houdi.people import Role
-from houdi.registry import registry
-from houdi.registry.action import DOMAINS, Risk
-from houdi.registry.slash import syntax
+from houdi.actions import catalog
+from houdi.actions.action import DOMAINS, Risk
+from houdi.actions.slash import syntax
+from houdi.roster.people import Role
 from houdi_cli.home import all_sections
 from houdi_common import limits
 
@@ -35,7 +35,7 @@ def commands() -> list[str]:
                 f"«{action.examples[0]}»" if action.examples else "",
                 ROLES[action.role],
             ]
-            for action in registry.load().values()
+            for action in catalog.load().values()
             if action.domain == domain and action.slash
         ]
         parts += [f"## {title}", table(["Comando", "Qué hace", "Con tus palabras", "Rol"], rows)]

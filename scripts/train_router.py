@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from houdi.registry import registry
-from houdi.router import corpus, features, fitting, weights
+from houdi.actions import catalog
+from houdi.router import corpus, fitting, ngrams, weights
 from houdi.router.fitting import Sample
 from houdi.router.weights import CHAT, LABELS, Weights
 
@@ -51,10 +51,10 @@ def samples_by_line() -> list[list[Sample]]:
             count = min(3 + SENTENCES_PER_CHOICE * (line.count("|") + 3 * line.count("<")) // 2, MOST_PER_LINE)
             texts = [corpus.expand(line, chance) for _ in range(count)]
             spoken = [corpus.expand(f"<abre> {t} <cierra>", chance) if chance.random() < 0.2 else t for t in texts]
-            tokens = [found for found in map(features.words, spoken) if found]
+            tokens = [found for found in map(ngrams.words, spoken) if found]
             lines.append([Sample(mistyped(t, chance) if chance.random() < 0.15 else t, label) for t in tokens])
-    for action in registry.load().values():
-        lines += [[Sample(features.words(text), action.domain)] * 2 for text in action.examples]
+    for action in catalog.load().values():
+        lines += [[Sample(ngrams.words(text), action.domain)] * 2 for text in action.examples]
     return lines
 
 
@@ -66,8 +66,8 @@ def fitted(samples: list[Sample], sharpness: float) -> Weights:
 
 
 def scores(model: Weights, sample: Sample) -> list[float]:
-    groups = (features.lexical(sample.tokens), features.letters(sample.tokens))
-    return list(sum(np.array(model.total(group)) * features.weight(group) for group in groups) + np.array(model.bias))
+    groups = (ngrams.lexical(sample.tokens), ngrams.letters(sample.tokens))
+    return list(sum(np.array(model.total(group)) * ngrams.weight(group) for group in groups) + np.array(model.bias))
 
 
 def main() -> None:

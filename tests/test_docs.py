@@ -5,7 +5,7 @@ import runpy
 
 import pytest
 
-from houdi.registry import registry
+from houdi.actions import catalog
 from houdi_common.bundled import bundled
 
 PAGES = [bundled("README.md"), bundled("SECURITY.md"), *sorted(bundled("docs").glob("*.md"))]
@@ -27,7 +27,7 @@ def test_the_conversations(world, page):
 
 def test_the_example_action(world, monkeypatch):
     (source,) = re.findall(r"(?s)```python\n(.*?)```", bundled("docs/architecture.md").read_text())
-    monkeypatch.setattr(registry, "declare", lambda action: monkeypatch.setitem(registry.load(), action.name, action))
+    monkeypatch.setattr(catalog, "declare", lambda action: monkeypatch.setitem(catalog.load(), action.name, action))
     exec(source, {"__name__": __name__})
     (world.workspace / "notas.txt").write_text("a\nb\n")
     assert world.send("/lines notas.txt").text == "notas.txt tiene 2 líneas."

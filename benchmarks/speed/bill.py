@@ -6,8 +6,8 @@ import time
 from collections import Counter
 
 from benchmarks.speed.setting import on_telegram
-from houdi.hosts.host import enrol
-from houdi.transaction import Transaction
+from houdi.base.transaction import Transaction
+from houdi.roster.host import enrol
 from houdi_cli.dev.emulator import template
 from houdi_common.jobs import Heartbeat, Signed, Vitals
 from houdi_common.ports import INBOX, RESULTS, TIMERS, Put

@@ -6,15 +6,15 @@ from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
+from houdi.base.services import Services
+from houdi.base.transaction import until_settled
+from houdi.chats.chat import Chat, chat_key
+from houdi.chats.transaction import Changes
+from houdi.features.tasks import tasks
 from houdi.memory import archive
 from houdi.memory.entries import Entry, Shelf, person_owner
-from houdi.people import OWNER, Sender
-from houdi.schedule import tasks
-from houdi.services import Services
+from houdi.roster.people import OWNER, Sender
 from houdi.spanish import times
-from houdi.transaction import until_settled
-from houdi.turn.changes import Changes
-from houdi.turn.chat import Chat, chat_key
 from houdi_common import local
 from houdi_common.settings import Settings
 

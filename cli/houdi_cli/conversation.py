@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from houdi.actions import catalog
+from houdi.base.markdown import plain
 from houdi.channels.bridge_types import Answer, BridgeSettings, Post
-from houdi.markdown import plain
+from houdi.chats.inbox import NotAccepted
 from houdi.models.providers import NO_MODEL, default_model
-from houdi.registry import registry
-from houdi.turn.inbox import NotAccepted
 from houdi_cli.display import Display
 from houdi_cli.errors import Problem
 from houdi_cli.home import home_of
@@ -59,7 +59,7 @@ class Conversation:
         from prompt_toolkit.history import FileHistory, InMemoryHistory
         from prompt_toolkit.patch_stdout import patch_stdout
 
-        summaries = {"/" + " ".join(form.words): action.summary for action, form in registry.syntaxes()}
+        summaries = {"/" + " ".join(form.words): action.summary for action, form in catalog.syntaxes()}
         self._bookmark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         session: PromptSession[str] = PromptSession(
             history=InMemoryHistory()

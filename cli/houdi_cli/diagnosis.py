@@ -6,11 +6,11 @@ from contextlib import closing, suppress
 
 import httpx
 
-from houdi.doctor import configuration, machinery
-from houdi.doctor.examination import CHECKS, examine
-from houdi.doctor.finding import Finding, failure, fine, warning
-from houdi.doctor.probe import SECONDS
-from houdi.markdown import code, plain
+from houdi.actions.finding import Finding, failure, fine, warning
+from houdi.base.markdown import code, plain
+from houdi.features.doctor import configuration, machinery
+from houdi.features.doctor.examination import CHECKS, examine
+from houdi.features.doctor.probe import SECONDS
 from houdi_cli import envfile
 from houdi_cli.errors import Problem
 from houdi_cli.home import ServerNote, all_sections, home_of, load_settings, on_this_machine, open_services

@@ -38,7 +38,7 @@ class Display:
             print(text, end="\n\n", flush=True)
 
     def answer(self, answer: Answer) -> None:
-        from houdi.markdown import code
+        from houdi.base.markdown import code
 
         for reply in answer.replies:
             self.markdown(reply)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from houdi.logs import fault, log
-from houdi.services import Services
+from houdi.base.logs import fault, log
+from houdi.base.services import Services
 from houdi_common.ports import INBOX, Lease, Unavailable
 from houdi_functions.consumers import CONSUMERS, retry_delay
 

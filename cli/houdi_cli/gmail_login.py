@@ -12,9 +12,9 @@ from pathlib import Path
 import click
 import httpx
 
-from houdi.errors import Refusal
-from houdi.gmail.oauth import Consent
-from houdi.gmail.settings import GmailSettings
+from houdi.base.errors import Refusal
+from houdi.features.gmail.oauth import Consent
+from houdi.features.gmail.settings import GmailSettings
 from houdi_cli.errors import Problem
 from houdi_cli.home import home_of, load_settings
 from houdi_common.causes import cause_of

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from houdi.config import known_zone
-from houdi.services import Services
+from houdi.base.services import Services
+from houdi.base.settings import known_zone
 from houdi_cli.errors import Problem
 from houdi_common import settings as loading
 from houdi_common.backends import open_ports
@@ -85,9 +85,9 @@ def all_sections() -> list[type[Section]]:
 
 def check_settings(settings: Settings) -> None:
     """Fail at the start, naming every wrong value, rather than in the middle of a conversation."""
-    from houdi.registry import registry
+    from houdi.actions import catalog
 
-    registry.load()
+    catalog.load()
     if problems := complaints(settings, Section.__subclasses__()):
         raise loading.BadSetting("\n".join(problems))
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
-from houdi.services import Services
+from houdi.base.services import Services
 from houdi_cli.home import ServerNote, check_settings, home_of
 from houdi_cli.runner_process import RunnerProcess
 from houdi_common import local
@@ -37,7 +37,8 @@ def running(
         process = RunnerProcess(settings) if runner else None
         if process:
             stack.callback(process.close, stop_jobs=stop_jobs)
-        from houdi.turn import clock, prompt
+        from houdi.chats import clock
+        from houdi.turn import prompt
         from houdi_cli.engine import Engine
         from houdi_functions.consumers import CONSUMERS
 

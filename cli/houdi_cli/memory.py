@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from houdi import people
-from houdi.errors import Refusal
+from houdi.base.errors import Refusal
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction, until_settled
+from houdi.chats.feed import TERMINAL
+from houdi.chats.transaction import Changes
 from houdi.memory.archive import Snapshot
 from houdi.memory.entries import Shelf, person_owner
-from houdi.preferences import zone_of
-from houdi.services import Services
-from houdi.transaction import Transaction, until_settled
-from houdi.turn.changes import Changes
-from houdi.turn.feed import TERMINAL
+from houdi.roster import people
+from houdi.roster.preferences import zone_of
 from houdi_cli.errors import Problem
 from houdi_cli.home import load_settings, services_in_use, start_logging
 

@@ -11,7 +11,7 @@ def tell(text: str = "") -> None:
 
 def unmarked(markdown: str) -> str:
     """The brain's Markdown as plain text."""
-    from houdi.channels import markup
+    from houdi.chats import markup
 
     return markup.unmarked(markup.parse(markdown))
 

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from houdi.config import known_zone
+from houdi.base.settings import known_zone
 from houdi_common.text import well_formed
 
 

@@ -7,11 +7,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Protocol
 
+from houdi.base.services import Services
 from houdi.channels.bridge import Bridge
 from houdi.channels.bridge_types import Answer, BridgeSettings, FileLink, Post
-from houdi.services import Services
-from houdi.turn.events import File
-from houdi.turn.inbox import NotAccepted
+from houdi.chats.events import File
+from houdi.chats.inbox import NotAccepted
 from houdi_cli.errors import Problem
 from houdi_cli.home import ServerNote, home_of, on_this_machine
 from houdi_cli.server import local_url

@@ -7,8 +7,8 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from houdi.logs import fault, log
-from houdi.services import Services
+from houdi.base.logs import fault, log
+from houdi.base.services import Services
 from houdi_common.ports import Unavailable
 from houdi_common.settings import BadSetting
 from houdi_functions import routes

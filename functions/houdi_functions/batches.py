@@ -7,8 +7,8 @@ from typing import Any
 # Ahead of pydantic, here and in the handlers: once that is loaded, Powertools builds a model of every AWS event.
 from aws_lambda_powertools.utilities.batch import BatchProcessor, EventType, SqsFifoPartialProcessor
 
-from houdi.logs import fault, log
-from houdi.services import Services
+from houdi.base.logs import fault, log
+from houdi.base.services import Services
 from houdi_common.ports import INBOX, Json, Lease, Unavailable
 from houdi_functions.consumers import CONSUMERS, retry_delay
 

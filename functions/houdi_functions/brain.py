@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from houdi_functions import batches, runtime
 
 if TYPE_CHECKING:
-    from houdi.services import Services
+    from houdi.base.services import Services
     from houdi_common.ports import Json
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from houdi_functions import batches, runtime
 
 if TYPE_CHECKING:
-    from houdi.services import Services
+    from houdi.base.services import Services
     from houdi_common.ports import Json
 
 
@@ -13,7 +13,7 @@ def handler(event: "Json", context: object, services: "Services | None" = None) 
     services = services or runtime.services()
     if "Records" in event:
         return batches.consume(services, event)
-    from houdi.turn.clock import sweep
+    from houdi.chats.clock import sweep
 
     sweep(services)
     return {}

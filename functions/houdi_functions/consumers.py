@@ -3,28 +3,28 @@
 from collections import Counter
 from collections.abc import Callable
 
-from houdi.services import Services
+from houdi.base.services import Services
 from houdi_common.ports import INBOX, RESULTS, TIMERS, Lease
 
 Consumer = Callable[[Services, Lease], Counter[str] | None]
 
 
 def _wake(services: Services, lease: Lease) -> Counter[str]:
-    from houdi.turn.changes import Wake
+    from houdi.chats.transaction import Wake
     from houdi.turn.worker import work
 
     return work(services, Wake.loads(lease.body), receives=lease.receives)
 
 
 def _report(services: Services, lease: Lease) -> None:
-    from houdi.hosts.reports import receive
+    from houdi.turn.reports import receive
 
     receive(services, lease.body)
 
 
 def _due(services: Services, lease: Lease) -> None:
-    from houdi.turn.changes import Due
-    from houdi.turn.clock import fire
+    from houdi.chats.clock import fire
+    from houdi.chats.transaction import Due
 
     fire(services, Due.loads(lease.body).timer)
 

@@ -5,8 +5,8 @@ import random
 from functools import lru_cache
 from importlib import import_module
 
-from houdi.logs import log
-from houdi.services import Services
+from houdi.base.logs import log
+from houdi.base.services import Services
 from houdi_common.backends import open_ports
 from houdi_common.settings import InstallSettings, Settings
 
@@ -44,7 +44,7 @@ def _log_as_json(settings: Settings) -> None:
 
 def _before_snapshot() -> None:
     """A snapshot makes imports free, so do them all. Clients, secrets and connections are made after it."""
-    import_module("houdi.registry.registry").load()
+    import_module("houdi.actions.catalog").load()
     for module in ("houdi_common.aws", "aws_lambda_powertools.utilities.parameters"):
         import_module(module)
     for provider in import_module("houdi.models.providers").PROVIDERS:

@@ -8,7 +8,7 @@ import anyio
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
-from houdi.services import Services
+from houdi.base.services import Services
 
 T = TypeVar("T")
 

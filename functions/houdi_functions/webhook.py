@@ -6,7 +6,7 @@ from typing import Any
 
 from mangum import Mangum
 
-from houdi.services import Services
+from houdi.base.services import Services
 from houdi_common.ports import Json
 from houdi_functions import runtime
 from houdi_functions.api import create_app

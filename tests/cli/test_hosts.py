@@ -3,9 +3,9 @@
 import time
 from functools import partial
 
+from houdi.base.services import Services
 from houdi.channels.bridge import Bridge
 from houdi.channels.bridge_types import Post
-from houdi.services import Services
 from houdi_cli.engine import Engine
 from houdi_common.settings import Settings, read_env_file
 from tests.support.world import eventually

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from houdi_common.bundled import bundled
-from tests.brain.actions.test_control import sleepers
+from tests.brain.turn.test_control import sleepers
 from tests.brain.turn.test_main_job import script_treasure_hunt
 from tests.support.world import eventually
 

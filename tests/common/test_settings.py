@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from houdi.config import TurnSettings
+from houdi.base.settings import TurnSettings
 from houdi.models.providers import ModelSettings
 from houdi_common.aws.clients import Clients
 from houdi_common.bundled import bundled

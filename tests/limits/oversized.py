@@ -48,15 +48,15 @@ def times():
 
 
 def markdown():
-    from houdi.channels import markup
     from houdi.channels.telegram import html
+    from houdi.chats import markup
 
     for piece in ("*a ", "[", "> ", "[a](", "`a`` ", "**a** ", "|a|\n|-|\n", "&"):
         assert html.chunks(markup.parse("x\n\n" + filled(piece, MESSAGE_BYTES // 2)))
 
 
 def webhook_bodies():
-    from houdi.channels.door import Malformed, decoded
+    from houdi.channels.admission import Malformed, decoded
 
     for piece in ("[", '{"a":', "9", '"', "\\"):
         with pytest.raises(Malformed):
@@ -65,13 +65,13 @@ def webhook_bodies():
 
 
 def chat_commands():
-    from houdi.errors import Refusal
-    from houdi.registry import registry
+    from houdi.actions import catalog
+    from houdi.base.errors import Refusal
 
     for command in ("/gmail send ", "/task add ", "/workspace read ", "/"):
         for piece in ('"', "a ", "a=", "“", " | "):
             with suppress(Refusal):
-                registry.parse_command(command + filled(piece, MESSAGE_BYTES))
+                catalog.parse_command(command + filled(piece, MESSAGE_BYTES))
 
 
 PARSERS = {parser.__name__: parser for parser in (command_lines, times, markdown, webhook_bodies, chat_commands)}

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from houdi.turn.dead_letters import DEAD_EVENTS
+from houdi.chats.dead_letters import DEAD_EVENTS
 from tests.support.backends import OnSqlite
 from tests.support.slack import FakeSlack
 from tests.support.telegram import FakeTelegram

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from surface import surface
 
-from houdi.learning import records
-from houdi.registry import registry
-from houdi.transaction import Transaction
+from houdi.actions import catalog
+from houdi.base.transaction import Transaction
+from houdi.router.learning import records
 from houdi_cli.backup.saving import save
 from tests.support.backends import OnSqlite
 from tests.support.chats import PNG
@@ -105,7 +105,7 @@ def main(pinned):
         use_services(world, gmail)
         fit_the_router(world)
         leave_work(world, folder)
-        offered = surface(world.services, list(registry.load().values()), Houdi(Path(name, "command"), model))
+        offered = surface(world.services, list(catalog.load().values()), Houdi(Path(name, "command"), model))
         (pinned / "surface.json").write_text(json.dumps(offered, indent=1, ensure_ascii=False) + "\n")
         (folder / "now").write_text(repr(world.now))
         world.others["casa"].close()

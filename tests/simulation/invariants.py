@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from houdi.turn.chat import INBOX_ROWS, ORDER_ROWS, OUTBOX_ROWS
+from houdi.chats.chat import INBOX_ROWS, ORDER_ROWS, OUTBOX_ROWS
 from houdi_common.ports import RESULTS
 
 

@@ -6,7 +6,7 @@ import random
 from functools import partial
 from itertools import count
 
-from houdi.services import Services
+from houdi.base.services import Services
 from houdi_cli.dev import lambdas
 from houdi_common.ports import INBOX, RESULTS, Put, Unavailable
 from houdi_functions.consumers import retry_delay

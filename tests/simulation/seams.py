@@ -19,7 +19,12 @@ from houdi_common.ports import Ports, Unavailable
 from houdi_runner import journal, machine, runner
 from tests.support.http import Request
 
-_IMPORTED_LATE = ("houdi.models.openai", "houdi.gmail.api", "houdi.turn.worker", "houdi.channels.telegram.client")
+_IMPORTED_LATE = (
+    "houdi.models.openai",
+    "houdi.features.gmail.api",
+    "houdi.turn.worker",
+    "houdi.chats.channel.telegram.client",
+)
 
 
 class Port:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from houdi.registry import registry
-from houdi.services import Services
+from houdi.actions import catalog
+from houdi.base.services import Services
 from houdi_cli.dev.emulator import create_stack
 from houdi_common.ports import INBOX, RESULTS, TIMERS, dead_letters, jobs_queue
 from houdi_common.settings import InstallSettings, Settings
@@ -47,7 +47,7 @@ def staged(moto=None):
 
 class Stage:
     def __init__(self, folder, backend, fakes):
-        registry.load()
+        catalog.load()
         self.backend, self._fakes, self.run = backend, fakes, None
         self.telegram, self.gmail, self.model = fakes.values()
         self.home, self.workspace = folder / "home", folder / "workspace"

@@ -4,11 +4,11 @@ import secrets
 
 import pytest
 
+from houdi.base.transaction import Transaction
+from houdi.chats import clock, effects, inbox
+from houdi.chats.chat import INBOX_ROWS, partition
+from houdi.chats.transaction import Delivery
 from houdi.policy import gate
-from houdi.transaction import Transaction
-from houdi.turn import clock, effects, inbox
-from houdi.turn.changes import Delivery
-from houdi.turn.chat import INBOX_ROWS, partition
 from houdi_common.ports import Key
 from houdi_runner.journal import Journal
 from tests.simulation import run

@@ -6,10 +6,10 @@ import re
 import httpx
 import pytest
 
+from houdi.base.services import Services
 from houdi.channels.bridge import Bridge
-from houdi.doctor import machinery
-from houdi.doctor.examination import examine
-from houdi.services import Services
+from houdi.features.doctor import machinery
+from houdi.features.doctor.examination import examine
 from houdi_cli.dev import lambdas
 from houdi_cli.dev.emulator import ACCOUNT, REGION, template
 from houdi_common import aws

@@ -2,7 +2,7 @@
 
 import secrets
 
-from houdi.turn import clock as timers
+from houdi.chats import clock as timers
 from houdi_cli.dev import lambdas
 from houdi_cli.dev.emulator import create_stack
 from houdi_common import aws, local

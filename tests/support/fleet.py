@@ -1,7 +1,7 @@
 """More runners for a `World`."""
 
-from houdi.hosts.host import enrol
-from houdi.transaction import Transaction
+from houdi.base.transaction import Transaction
+from houdi.roster.host import enrol
 from houdi_cli.dev.emulator import create_stack
 from houdi_common.ports import RESULTS
 from houdi_common.settings import Settings

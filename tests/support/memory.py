@@ -4,10 +4,10 @@ import json
 import secrets
 import zlib
 
-from houdi.people import Admission, Role, Sender, admission_key
-from houdi.transaction import Transaction
-from houdi.turn import inbox
-from houdi.turn.events import Message
+from houdi.base.transaction import Transaction
+from houdi.chats import inbox
+from houdi.chats.events import Message
+from houdi.roster.people import Admission, Role, Sender, admission_key
 
 MEMBER_ID, GROUP = 77, 9
 

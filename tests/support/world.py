@@ -4,9 +4,9 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from houdi.base.services import Services
 from houdi.channels.bridge import Bridge
 from houdi.channels.bridge_types import Post
-from houdi.services import Services
 from houdi_cli.dev import lambdas
 from houdi_common.ports import INBOX, RESULTS
 from houdi_common.settings import Settings

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from houdi.hosts.host import all_hosts
-from houdi.policy.panic import PANIC, Panic, panic_state
-from houdi.schedule import tasks
-from houdi.services import Services
-from houdi.transaction import Transaction
-from houdi.turn.changes import Changes, Timer
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
+from houdi.chats.panic import PANIC, Panic, panic_state
+from houdi.chats.transaction import Changes, Timer
+from houdi.features.tasks import tasks
+from houdi.roster.host import all_hosts
 from houdi_cli.backup.archive import Reader, damaged, reading, sha256_of
-from houdi_cli.backup.lasting import Row, belongs_to_the_install, lasting
 from houdi_cli.backup.saving import ITEMS, lasting_blobs, new_path, save
+from houdi_cli.backup.selection import Row, belongs_to_the_install, lasting
 from houdi_cli.errors import Problem
 from houdi_cli.home import home_of
 from houdi_common.jobs import StopEpoch, epoch_blob

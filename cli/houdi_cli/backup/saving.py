@@ -9,10 +9,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
-from houdi.services import Services
+from houdi.base.services import Services
 from houdi_cli.backup import configuration
 from houdi_cli.backup.archive import Writer, writing
-from houdi_cli.backup.lasting import lasting
+from houdi_cli.backup.selection import lasting
 from houdi_cli.home import home_of
 from houdi_common.bundled import bundled
 from houdi_common.causes import cause_of

@@ -28,7 +28,7 @@ def command(
 ) -> None:
     """Envía un mensaje y muestra la respuesta."""
     from houdi.channels.bridge_types import Post
-    from houdi.turn.inbox import NotAccepted
+    from houdi.chats.inbox import NotAccepted
     from houdi_cli.display import Display
     from houdi_cli.home import load_settings, start_logging
     from houdi_cli.transport import connect

@@ -10,7 +10,7 @@ import click
 @click.option("--limit", "-n", type=click.IntRange(1), metavar="N", help="Solo las últimas N entradas.")
 def command(limit: int | None) -> None:
     """Imprime la auditoría en JSON Lines, de lo más antiguo a lo más nuevo."""
-    from houdi.policy import audit
+    from houdi.chats import audit
     from houdi_cli.home import services_in_use
 
     for entry in audit.latest(services_in_use().store, limit, background=True):

@@ -13,7 +13,7 @@ from houdi_cli import options
 @options.as_json
 def command(as_json: bool) -> None:
     """Revisa la instalación. Si algo falla, termina con código 1."""
-    from houdi.doctor.finding import report
+    from houdi.actions.finding import report
     from houdi_cli.diagnosis import diagnose
     from houdi_cli.progress import unmarked
 

@@ -39,7 +39,7 @@ _REASONS = {
 @click.option("--export", is_flag=True, help="Imprime en JSON Lines las decisiones registradas y sus resultados.")
 def command(text: tuple[str, ...], as_json: bool, chat_id: int | None, export: bool) -> None:
     """Explica cómo se entiende un pedido, sin ejecutarlo. Con --json y sin TEXTO, lee JSON Lines."""
-    from houdi.config import TurnSettings
+    from houdi.base.settings import TurnSettings
     from houdi.router.explanation import explain
     from houdi_cli.home import load_settings
 
@@ -59,12 +59,12 @@ def command(text: tuple[str, ...], as_json: bool, chat_id: int | None, export: b
 
 
 def _router(settings: "Settings", chat_id: int | None) -> "Router":
-    from houdi.learning import versions
+    from houdi.base.transaction import Transaction
+    from houdi.chats.chat import Chat, chat_key
+    from houdi.chats.feed import TERMINAL
+    from houdi.router.learning import versions
     from houdi.router.router import Router
     from houdi.router.settings import RouterSettings
-    from houdi.transaction import Transaction
-    from houdi.turn.chat import Chat, chat_key
-    from houdi.turn.feed import TERMINAL
     from houdi_cli.home import services_in_use
 
     if chat_id is None:
@@ -77,7 +77,7 @@ def _router(settings: "Settings", chat_id: int | None) -> "Router":
 
 
 def _export() -> None:
-    from houdi.learning import records
+    from houdi.router.learning import records
     from houdi_cli.home import services_in_use
 
     for routed in records.latest(services_in_use().store, None):

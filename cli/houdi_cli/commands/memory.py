@@ -15,8 +15,8 @@ from houdi_cli.errors import Problem
 from houdi_common.limits import memory as limits
 
 if TYPE_CHECKING:
+    from houdi.chats.transaction import Changes
     from houdi.memory.folder import Folder
-    from houdi.turn.changes import Changes
     from houdi_cli.memory import Memory
 
 
@@ -62,7 +62,7 @@ def view(path: str, start: int, lines: int | None, chat_id: int, user_id: int | 
 @options.user_id
 def edit(path: str, source: Path | None, chat_id: int, user_id: int | None) -> None:
     """Abre un archivo de memoria en tu editor. Si lo dejas vacío, vuelve a su contenido inicial."""
-    from houdi.errors import Refusal
+    from houdi.base.errors import Refusal
     from houdi.memory import files
     from houdi_cli.memory import opened
 
@@ -135,9 +135,9 @@ def import_(file: Path, chat_id: int, user_id: int | None) -> None:
 @options.as_json
 def search(words: tuple[str, ...], limit: int, chat_id: int, user_id: int | None, as_json: bool) -> None:
     """Busca en el historial de un chat y en tus notas. Sin TEXTO, lee una consulta por línea."""
+    from houdi.base.transaction import Transaction
     from houdi.memory import briefing, files
     from houdi.memory.search import search as find
-    from houdi.transaction import Transaction
     from houdi_cli.memory import opened
     from houdi_common.text import visible
 
@@ -154,8 +154,8 @@ def search(words: tuple[str, ...], limit: int, chat_id: int, user_id: int | None
 
 
 def _folder(memory: "Memory", changes: "Changes | None" = None) -> "Folder":
+    from houdi.chats.transaction import Changes
     from houdi.memory.folder import Folder
-    from houdi.turn.changes import Changes
 
     return Folder(changes or Changes(memory.services), memory.shelf, memory.zone)
 

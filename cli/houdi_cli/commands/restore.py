@@ -16,8 +16,8 @@ from houdi_cli.progress import counted, tell
 @click.option("--check", is_flag=True, help="Solo comprueba que el archivo está sano.")
 def command(archive: Path, replace: bool, local: bool, no_workspace: bool, check: bool) -> None:
     """Recupera un respaldo, en este equipo o en el stack."""
+    from houdi_cli.backup.damaged_database import set_aside
     from houdi_cli.backup.restoring import restore, verify
-    from houdi_cli.backup.wreckage import set_aside
     from houdi_cli.home import data_settings, nothing_running, open_services, where_data_is
 
     made = f"{datetime.fromtimestamp(verify(archive)).astimezone():%d/%m/%Y %H:%M}"

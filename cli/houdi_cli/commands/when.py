@@ -20,7 +20,7 @@ _REPEATS_SHOWN = 3
 @options.as_json
 def command(text: tuple[str, ...], as_json: bool) -> None:
     """Explica cómo se entiende una fecha, sin agendar nada. Con --json y sin TEXTO, lee JSON Lines."""
-    from houdi.config import TurnSettings
+    from houdi.base.settings import TurnSettings
     from houdi_cli.home import load_settings
     from houdi_cli.questions import BadLine, read_question
     from houdi_common.text import well_formed

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from botocore.parsers import ResponseParserError
 
-from houdi.services import Services
+from houdi.base.services import Services
 from houdi_cli.errors import Problem
 from houdi_common import aws
 from houdi_common.aws.clients import Clients, error_code

@@ -5,7 +5,7 @@ import re
 import shlex
 from dataclasses import dataclass
 
-from houdi.ids import digest
+from houdi.base.ids import digest
 from houdi_cli import envfile
 from houdi_cli.deploy import parameters, sam, webhook
 from houdi_cli.deploy.account import Account, Stack, explaining, parameter_path, stack_name

@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from houdi.hosts.host import first_host, host_names
-from houdi.transaction import Transaction
+from houdi.base.transaction import Transaction
+from houdi.roster.host import first_host, host_names
 from houdi_cli import envfile
 from houdi_cli.deploy import sam, webhook
 from houdi_cli.deploy.account import Account, Stack, explaining, stack_name

@@ -1,9 +1,9 @@
 """Pointing Telegram at a stack, and away from it."""
 
-from houdi.channels import SendError
-from houdi.channels.config import TELEGRAM_UPDATES, TelegramSettings
+from houdi.base.services import Services
+from houdi.channels.settings import TELEGRAM_UPDATES, TelegramSettings
 from houdi.channels.telegram.client import Client
-from houdi.services import Services
+from houdi.chats.channel import SendError
 from houdi_cli.errors import Problem
 from houdi_cli.progress import tell
 

@@ -10,7 +10,7 @@ from typing import Any
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
-from houdi.services import Services
+from houdi.base.services import Services
 from houdi_cli.dev import lambdas
 from houdi_cli.dev.emulator import create_stack, moto_server
 from houdi_cli.engine import Engine

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from houdi.services import Services
+from houdi.base.services import Services
 from houdi_cli.dev.emulator import ACCOUNT, REGION, template
 from houdi_common.ports import Json, Lease, Unavailable
 

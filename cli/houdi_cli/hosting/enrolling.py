@@ -6,10 +6,10 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from houdi.hosts.host import enrol, first_host, host_names, strike_off
-from houdi.hosts.naming import ALL
-from houdi.services import Services
-from houdi.transaction import Transaction, until_settled
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction, until_settled
+from houdi.roster.host import enrol, first_host, host_names, strike_off
+from houdi.turn.naming import ALL
 from houdi_cli.deploy.account import Account, explaining
 from houdi_cli.errors import Problem
 from houdi_cli.home import ServerNote, home_of, services_in_use

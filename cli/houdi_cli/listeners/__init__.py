@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
-from houdi.channels.config import SlackSettings, TelegramSettings
-from houdi.services import Services
+from houdi.base.services import Services
+from houdi.channels.settings import SlackSettings, TelegramSettings
 
 
 @contextmanager

@@ -12,11 +12,11 @@ from slack_sdk.socket_mode.client import BaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.socket_mode.response import SocketModeResponse
 
-from houdi.channels import door
-from houdi.channels.config import SlackSettings
+from houdi.base.logs import fault, log
+from houdi.base.services import Services
+from houdi.channels import admission
+from houdi.channels.settings import SlackSettings
 from houdi.channels.slack import updates
-from houdi.logs import fault, log
-from houdi.services import Services
 from houdi_common.ports import TooLarge
 
 _LONGEST_PAUSE_SECONDS = 30
@@ -53,8 +53,8 @@ def _connect(client: SocketModeClient) -> str:
 
 def _store(services: Services, client: BaseSocketModeClient, request: SocketModeRequest) -> None:
     try:
-        updates.receive(services, door.decoded(json.dumps(request.payload)))
-    except (door.Malformed, TooLarge):
+        updates.receive(services, admission.decoded(json.dumps(request.payload)))
+    except (admission.Malformed, TooLarge):
         log.warning("ignored a Slack envelope of an unknown shape")
     except Exception as error:
         log.error("a Slack envelope was not stored: %s", fault(error))

@@ -4,12 +4,13 @@ import json
 import threading
 import time
 
-from houdi.channels import SendError, SendLater, SendRefused, door
-from houdi.channels.config import TELEGRAM_UPDATES
+from houdi.base.logs import fault, log
+from houdi.base.services import Services
+from houdi.channels import admission
+from houdi.channels.settings import TELEGRAM_UPDATES
 from houdi.channels.telegram import menu, updates
 from houdi.channels.telegram.client import Client
-from houdi.logs import fault, log
-from houdi.services import Services
+from houdi.chats.channel import SendError, SendLater, SendRefused
 from houdi_common.ports import Json, TooLarge, Unavailable
 
 _WAIT_SECONDS = 25
@@ -45,8 +46,8 @@ def listen(services: Services, stopping: threading.Event) -> None:
 
 def _store(services: Services, update: Json) -> None:
     try:
-        updates.receive(services, door.decoded(json.dumps(update)))
-    except (door.Malformed, TooLarge):
+        updates.receive(services, admission.decoded(json.dumps(update)))
+    except (admission.Malformed, TooLarge):
         log.warning("ignored a Telegram update of an unknown shape")
 
 

@@ -5,11 +5,11 @@ import sys
 import time
 from pathlib import Path
 
-from houdi.channels import SendError
 from houdi.channels.telegram.client import Client
-from houdi.doctor.probe import UNREACHABLE
+from houdi.chats.channel import SendError
+from houdi.features.doctor.probe import UNREACHABLE
 from houdi.models.providers import PROVIDERS
-from houdi.people import owner_account
+from houdi.roster.people import owner_account
 from houdi_cli.errors import Problem
 from houdi_cli.home import ServerNote, all_sections, home_of, load_settings, on_this_machine, open_services
 from houdi_cli.hosting import service

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from houdi.doctor import channels, models
-from houdi.doctor.finding import Finding
+from houdi.actions.finding import Finding
+from houdi.features.doctor import channels, models
 from houdi.models.providers import PROVIDERS
 from houdi_cli import envfile
 from houdi_cli.home import all_sections

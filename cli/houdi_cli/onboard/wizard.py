@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from houdi.channels import SendError
 from houdi.channels.telegram.client import Client
-from houdi.doctor.probe import UNREACHABLE
+from houdi.chats.channel import SendError
+from houdi.features.doctor.probe import UNREACHABLE
 from houdi.models.providers import PROVIDERS
 from houdi_cli.home import on_this_machine, open_services
 from houdi_cli.onboard import owner

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from contextlib import suppress
 
-from houdi import accounts, people
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
 from houdi.memory.entries import owner_of
-from houdi.services import Services
-from houdi.transaction import Transaction
+from houdi.roster import accounts, people
 from houdi_cli.original.install import Install
 
 

@@ -1,6 +1,6 @@
 """The whole import, and its report."""
 
-from houdi.services import Services
+from houdi.base.services import Services
 from houdi_cli.original import folders, memory, state
 from houdi_cli.original.addresses import Addresses
 from houdi_cli.original.install import Install

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable
 
-from houdi.errors import Refusal
-from houdi.ids import digest
-from houdi.services import Services
-from houdi.transaction import until_settled
-from houdi.turn.changes import Changes
+from houdi.base.errors import Refusal
+from houdi.base.ids import digest
+from houdi.base.services import Services
+from houdi.base.transaction import until_settled
+from houdi.chats.transaction import Changes
 from houdi_cli.progress import unmarked
 from houdi_common.ports import Key
 from houdi_common.records import Record

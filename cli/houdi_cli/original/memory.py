@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from houdi.errors import Refusal
-from houdi.ids import digest
+from houdi.base.errors import Refusal
+from houdi.base.ids import digest
+from houdi.chats.transaction import Changes
 from houdi.memory import archive, files, rules
 from houdi.memory.entries import ASSISTANT, Entry, Shelf, person_owner
-from houdi.turn.changes import Changes
 from houdi_cli.original.addresses import Addresses
 from houdi_cli.original.install import Install
 from houdi_cli.original.ledger import Ledger

@@ -5,18 +5,18 @@ from collections import Counter
 from datetime import UTC, datetime
 from functools import partial
 
-from houdi.doctor.models import is_retired
-from houdi.errors import Refusal
-from houdi.gmail import recipients
-from houdi.interests.profile import add_interest
-from houdi.models.eco import Eco
-from houdi.people import Sender
-from houdi.policy.panic import PANIC, panic_state
-from houdi.preferences import zone_of
-from houdi.schedule import tasks
-from houdi.schedule.rule import Repeat, Schedule
-from houdi.turn.changes import Changes
-from houdi.turn.chat import Chat, chat_key
+from houdi.base.errors import Refusal
+from houdi.chats.chat import Chat, chat_key
+from houdi.chats.panic import PANIC, panic_state
+from houdi.chats.transaction import Changes
+from houdi.features.doctor.models import is_retired
+from houdi.features.gmail import recipients
+from houdi.features.tasks import tasks
+from houdi.features.web.profile import add_interest
+from houdi.roster.people import Sender
+from houdi.roster.preferences import zone_of
+from houdi.spanish.rule import Repeat, Schedule
+from houdi.turn.eco import Eco
 from houdi_cli.original.addresses import Addresses
 from houdi_cli.original.install import Install
 from houdi_cli.original.ledger import Ledger

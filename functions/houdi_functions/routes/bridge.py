@@ -10,11 +10,11 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse, Response
 from pydantic import ValidationError
 
+from houdi.base.services import Services
 from houdi.channels.bridge import Bridge, NotAllowed
 from houdi.channels.bridge_types import CURSOR, BridgeSettings, Post
-from houdi.services import Services
-from houdi.turn.events import File
-from houdi.turn.inbox import Busy, NotAccepted
+from houdi.chats.events import File
+from houdi.chats.inbox import Busy, NotAccepted
 from houdi_common import __version__
 from houdi_common.limits import core as limits
 from houdi_common.settings import expectation

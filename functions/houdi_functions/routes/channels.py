@@ -10,12 +10,12 @@ from urllib.parse import parse_qsl
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse, PlainTextResponse, Response
 
-from houdi.channels import door
-from houdi.channels.config import SlackSettings, TelegramSettings, WhatsAppSettings
+from houdi.base.services import Services
+from houdi.channels import admission
+from houdi.channels.settings import SlackSettings, TelegramSettings, WhatsAppSettings
 from houdi.channels.slack import updates as slack_updates
 from houdi.channels.telegram import updates as telegram_updates
 from houdi.channels.whatsapp import updates as whatsapp_updates
-from houdi.services import Services
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Json, TooLarge
 from houdi_functions.web import Rejected, body_of, in_thread, is_secret, services_of
@@ -28,7 +28,9 @@ async def telegram(request: Request) -> Response:
     secret = services_of(request).settings(TelegramSettings).telegram_webhook_secret
     _require(is_secret(request.headers.get("x-telegram-bot-api-secret-token", ""), secret))
     with _reading():
-        await _store(request, telegram_updates.receive, door.decoded(await body_of(request, limits.WEBHOOK_BODY_BYTES)))
+        await _store(
+            request, telegram_updates.receive, admission.decoded(await body_of(request, limits.WEBHOOK_BODY_BYTES))
+        )
     return JSONResponse({"ok": True})
 
 
@@ -47,7 +49,7 @@ async def whatsapp(request: Request) -> Response:
     expected = _signature("sha256", settings.whatsapp_app_secret, body)
     _require(is_secret(request.headers.get("x-hub-signature-256", ""), expected))
     with _reading():
-        await _store(request, whatsapp_updates.receive, door.decoded(body))
+        await _store(request, whatsapp_updates.receive, admission.decoded(body))
     return JSONResponse({"ok": True})
 
 
@@ -70,10 +72,10 @@ async def slack(request: Request) -> Response:
 
 def _slack_payload(request: Request, body: bytes) -> Json:
     if "x-www-form-urlencoded" not in request.headers.get("content-type", ""):
-        return door.decoded(body)
+        return admission.decoded(body)
     if not (form := dict(parse_qsl(body.decode(errors="replace")))):
-        raise door.Malformed
-    return door.decoded(form["payload"]) if "payload" in form else form
+        raise admission.Malformed
+    return admission.decoded(form["payload"]) if "payload" in form else form
 
 
 def _signature(scheme: str, secret: str | None, signed: bytes) -> str | None:
@@ -93,7 +95,7 @@ async def _store(request: Request, receive: Callable[[Services, Json], None], pa
 def _reading() -> Iterator[None]:
     try:
         yield
-    except door.Malformed:
+    except admission.Malformed:
         raise Rejected(400, "bad_request", "El cuerpo no tiene la forma esperada.") from None
     except TooLarge:
         raise Rejected(413, "too_large") from None

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from houdi.channels import channel_named, markup
+from houdi.base.markdown import plain
+from houdi.base.services import Services
 from houdi.channels.whatsapp.client import written
-from houdi.markdown import plain
-from houdi.services import Services
-from houdi.turn.events import Button, Reply
+from houdi.chats import markup
+from houdi.chats.channel import channel_named
+from houdi.chats.events import Button, Reply
 from houdi_common.ports import Ports
 from houdi_common.settings import Settings
 from tests.support import slack, telegram, whatsapp

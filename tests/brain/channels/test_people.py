@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from houdi import people
-from houdi.people import OWNER, Person, Role, Sender
-from houdi.transaction import Transaction
+from houdi.base.transaction import Transaction
+from houdi.roster import people
+from houdi.roster.people import OWNER, Person, Role, Sender
 from houdi_common.settings import BadSetting, Settings
 from tests.support.chats import text_of
 from tests.support.whatsapp import PHONE

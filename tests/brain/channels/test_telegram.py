@@ -1,8 +1,8 @@
 import pytest
 
-from houdi.turn.changes import Wake
-from houdi.turn.events import MAIN
-from houdi.turn.step import Step
+from houdi.chats.events import MAIN
+from houdi.chats.step import Step
+from houdi.chats.transaction import Wake
 from houdi.turn.worker import work
 from tests.support.chats import OGG, PNG, text_of
 from tests.support.models import runs

@@ -1,7 +1,7 @@
 import pytest
 
-from houdi.turn import inbox
-from houdi.turn.events import Button, Notice, Reply
+from houdi.chats import inbox
+from houdi.chats.events import Button, Notice, Reply
 from tests.support import specs
 from tests.support.chats import text_of
 from tests.support.models import runs

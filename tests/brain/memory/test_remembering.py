@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from houdi.hosts.host import ROSTER, Roster
+from houdi.base.transaction import Transaction
 from houdi.memory import archive
 from houdi.memory.entries import Entry, Shelf
-from houdi.transaction import Transaction
+from houdi.roster.host import ROSTER, Roster
 from houdi_common.limits import memory as limits
 from tests.support.memory import MEMBER_ID, admit_member, everything_stored, prompt_for, say_in_group
 from tests.support.models import Fails, calls

@@ -2,11 +2,11 @@ from datetime import UTC, datetime
 
 import pytest
 
+from houdi.base.services import Services
+from houdi.chats.transaction import Changes
 from houdi.memory import archive, periods, segments
 from houdi.memory.entries import Entry, Shelf
 from houdi.memory.search import among, excerpt, search
-from houdi.services import Services
-from houdi.turn.changes import Changes
 from houdi_common.ports import Conflict
 from houdi_common.settings import Settings
 

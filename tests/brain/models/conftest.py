@@ -1,6 +1,6 @@
 import pytest
 
-from houdi.services import Services
+from houdi.base.services import Services
 from houdi_common.settings import Settings
 from tests.support.backends import OnSqlite
 from tests.support.world import START

@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from houdi.transaction import Transaction
-from houdi.turn.chat import Chat, chat_key
+from houdi.base.transaction import Transaction
+from houdi.chats.chat import Chat, chat_key
 from houdi_common.limits import models as limits
 from tests.support.models import Fails
 

@@ -3,12 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
 from houdi.models import gateway
 from houdi.models.budget import USAGE
 from houdi.models.messages import Request, Usage, UserMessage
 from houdi.models.prices import DOLLAR, in_dollars, price_of
-from houdi.services import Services
-from houdi.transaction import Transaction
 from houdi_common.ports import INBOX
 from tests.support.http import Response
 from tests.support.models import Fails, Says

@@ -1,6 +1,6 @@
 import pytest
 
-from houdi.policy import audit
+from houdi.chats import audit
 from houdi.policy.approvals import yes_or_no
 from houdi_common.limits import core as limits
 from tests.support.models import calls, runs

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from houdi.hosts import readings
+from houdi.features.machines import readings
 
 
 def test_a_missing_argument_is_asked_for_and_the_answer_completes_the_request(world):

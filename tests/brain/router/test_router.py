@@ -9,17 +9,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from houdi.registry import registry
-from houdi.registry.action import Action, Arguments, Done, Risk
-from houdi.registry.hearing import phrases
+from houdi.actions import catalog
+from houdi.actions.action import Action, Arguments, Done, Risk
 from houdi.router import corpus, guards, weights
 from houdi.router.courtesy import request_of
 from houdi.router.router import Router, Situation, hear
 from houdi.router.routes import Routes
 from houdi.router.tuning import Tuning
+from houdi.spanish.hearing import matching
 
 NOW = datetime(2027, 3, 10, 14, 20, tzinfo=ZoneInfo("America/Santiago"))
-ACTIONS = list(registry.load().values())
+ACTIONS = list(catalog.load().values())
 
 
 def route(text, router=None, **context):
@@ -36,7 +36,7 @@ class Thing(Arguments):
 
 def new_action(name, pattern, examples, **more):
     declared = {"domain": "system", "summary": "", "arguments": Thing, "risk": Risk.CHANGE, **more}
-    return Action(name=name, run=lambda ctx, args: Done(""), examples=examples, hear=phrases(pattern), **declared)
+    return Action(name=name, run=lambda ctx, args: Done(""), examples=examples, hear=matching(pattern), **declared)
 
 
 def with_actions(*actions):

@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
+from houdi.actions import catalog
 from houdi.channels.bridge_types import Post
-from houdi.registry import registry
-from houdi.turn.changes import Wake
-from houdi.turn.events import MAIN
-from houdi.turn.inbox import Busy, NotAccepted
+from houdi.chats.events import MAIN
+from houdi.chats.inbox import Busy, NotAccepted
+from houdi.chats.transaction import Wake
 from houdi.turn.worker import work
 from houdi_common.ports import INBOX
 from tests.support.models import KEYS, Says, calls, runs
@@ -177,7 +177,7 @@ def test_a_message_that_always_fails_is_put_aside_and_the_chat_goes_on(world, mo
     def explode(ctx, args):
         raise RuntimeError("texto privado")
 
-    monkeypatch.setitem(registry.load(), "help.domains", replace(registry.load()["help.domains"], run=explode))
+    monkeypatch.setitem(catalog.load(), "help.domains", replace(catalog.load()["help.domains"], run=explode))
     world.post("/domains")
     told, answered = world.send("/version").replies
     assert "error interno" in told

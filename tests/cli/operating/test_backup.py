@@ -4,15 +4,15 @@ import zipfile
 
 import pytest
 
-from houdi.hosts.host import enrol, signing_key
-from houdi.people import Sender
-from houdi.policy.panic import panic_state
-from houdi.schedule import tasks
-from houdi.schedule.rule import Repeat, Schedule
-from houdi.transaction import Transaction
-from houdi.turn import clock
-from houdi.turn.changes import Changes
-from houdi.turn.chat import chat_key
+from houdi.base.transaction import Transaction
+from houdi.chats import clock
+from houdi.chats.chat import chat_key
+from houdi.chats.panic import panic_state
+from houdi.chats.transaction import Changes
+from houdi.features.tasks import tasks
+from houdi.roster.host import enrol, signing_key
+from houdi.roster.people import Sender
+from houdi.spanish.rule import Repeat, Schedule
 from houdi_cli.backup.restoring import restore
 from houdi_cli.backup.saving import save
 from houdi_cli.errors import Problem

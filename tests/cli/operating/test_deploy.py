@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 from botocore.exceptions import ClientError
 
-from houdi.hosts.host import enrol
-from houdi.transaction import Transaction
+from houdi.base.transaction import Transaction
+from houdi.roster.host import enrol
 from houdi_cli.deploy import sam
 from houdi_cli.dev.emulator import template
 from houdi_cli.home import open_services

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from houdi.channels import refusals
-from houdi.people import Sender
-from houdi.turn.dead_letters import DEAD_EVENTS
+from houdi.chats.dead_letters import DEAD_EVENTS
+from houdi.roster.people import Sender
 from houdi_common.ports import INBOX, Key, Put, dead_letters
 from tests.support.providers import BOT_TOKEN, MODEL_KEY
 

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from houdi.interests.profile import interests_of
+from houdi.base.transaction import Transaction
+from houdi.chats.chat import Chat, chat_key
+from houdi.features.tasks.tasks import Task
+from houdi.features.web.profile import interests_of
 from houdi.memory import archive, files, rules
 from houdi.memory.entries import Shelf
-from houdi.models.eco import Eco
-from houdi.schedule.tasks import Task
-from houdi.transaction import Transaction
-from houdi.turn.chat import Chat, chat_key
+from houdi.turn.eco import Eco
 from houdi_cli.original.importing import bring_over, report
 from houdi_cli.original.install import Install
 from tests.support.world import START

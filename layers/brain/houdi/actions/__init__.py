@@ -1,1 +1,1 @@
-"""Everything Houdi can do. Each module here is found by the registry, and needs no other mention."""
+"""What a feature is written against: `Feature`, `Action` and `Context`."""

@@ -1,9 +1,9 @@
 """An album comes as one update for each file, with no end mark. It is gathered in the store until they stop."""
 
-from houdi.channels.arrival import Arrival
-from houdi.ids import digest
-from houdi.turn.events import MAIN, Event
-from houdi.turn.step import Step
+from houdi.base.ids import digest
+from houdi.chats.arrival import Arrival
+from houdi.chats.events import MAIN, Event
+from houdi.chats.step import Step
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Key
 from houdi_common.records import Record

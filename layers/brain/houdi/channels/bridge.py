@@ -6,14 +6,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from houdi import people
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
 from houdi.channels.bridge_types import Answer, FileLink, Post
-from houdi.services import Services
-from houdi.transaction import Transaction
-from houdi.turn import inbox
-from houdi.turn.chat import Chat, chat_key
-from houdi.turn.events import File, Message, Reply
-from houdi.turn.feed import TERMINAL, Entry, Progress, entries_after
+from houdi.chats import inbox
+from houdi.chats.chat import Chat, chat_key
+from houdi.chats.events import File, Message, Reply
+from houdi.chats.feed import TERMINAL, Entry, Progress, entries_after
+from houdi.roster import people
 from houdi_common.limits import core as limits
 from houdi_common.ports import Key, Put
 from houdi_common.records import Record

@@ -5,8 +5,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from houdi.turn.events import Status
-from houdi.turn.feed import Pending
+from houdi.chats.events import Status
+from houdi.chats.feed import Pending
 from houdi_common.ports import Json
 from houdi_common.settings import Address, Section, Token
 from houdi_common.text import well_formed

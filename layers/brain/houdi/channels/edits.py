@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
-from houdi.channels.arrival import Arrival
-from houdi.ids import digest
-from houdi.markdown import plain
-from houdi.turn.chat import Slot
-from houdi.turn.events import Button, Reply
-from houdi.turn.step import Step
+from houdi.base.ids import digest
+from houdi.base.markdown import plain
+from houdi.chats.arrival import Arrival
+from houdi.chats.chat import Slot
+from houdi.chats.events import Button, Reply
+from houdi.chats.step import Step
 from houdi_common.text import shorten
 
 _REMEMBERED = 30

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from houdi.channels import SendError, SendLater, SendRefused, SendUnknown
-from houdi.logs import log
-from houdi.services import Services
+from houdi.base.logs import log
+from houdi.base.services import Services
+from houdi.chats.channel import SendError, SendLater, SendRefused, SendUnknown
 from houdi_common.ports import Json, TooLarge
 
 SEND_SECONDS = 20

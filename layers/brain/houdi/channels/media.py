@@ -5,14 +5,14 @@ import re
 import time
 from datetime import datetime
 
-from houdi.channels import Channel, SendError, SendRefused
-from houdi.channels.arrival import Attachment
-from houdi.channels.config import ChannelSettings
-from houdi.config import FileSettings
-from houdi.errors import Refusal
-from houdi.markdown import code, plain
+from houdi.base.errors import Refusal
+from houdi.base.markdown import code, plain
+from houdi.base.services import Services
+from houdi.base.settings import FileSettings
+from houdi.channels.settings import ChannelSettings
+from houdi.chats.arrival import Attachment
+from houdi.chats.channel import Channel, SendError, SendRefused
 from houdi.models import gateway
-from houdi.services import Services
 from houdi_common.ports import TooLarge
 from houdi_common.records import Record
 from houdi_common.text import fold, shorten, size_in_words

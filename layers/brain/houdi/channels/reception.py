@@ -5,26 +5,27 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 
-from houdi import invitations
-from houdi.channels import BILLED_PER_MESSAGE, Channel, albums, buttons, channel_named, edits, media
-from houdi.channels.arrival import Arrival
-from houdi.channels.config import ChannelSettings
+from houdi.actions import catalog
+from houdi.base.errors import Refusal
+from houdi.base.ids import digest
+from houdi.base.markdown import plain
+from houdi.channels import albums, edits, invitations, media
 from houdi.channels.media import Fetched
+from houdi.channels.settings import ChannelSettings
 from houdi.channels.telegram import menu
 from houdi.channels.whatsapp import window
-from houdi.errors import Refusal
-from houdi.hosts.host import first_host
-from houdi.ids import digest
-from houdi.markdown import plain
-from houdi.people import Person, Role
-from houdi.policy.panic import panic_state
-from houdi.preferences import zone_of
-from houdi.registry import registry
+from houdi.chats import buttons
+from houdi.chats.arrival import Arrival
+from houdi.chats.channel import BILLED_PER_MESSAGE, Channel, channel_named
+from houdi.chats.chat import channel_of
+from houdi.chats.events import MAIN, Invocation, Message, Reply, handles
+from houdi.chats.feed import Progress
+from houdi.chats.panic import panic_state
+from houdi.chats.step import Step
+from houdi.roster.host import first_host
+from houdi.roster.people import Person, Role
+from houdi.roster.preferences import zone_of
 from houdi.turn import advance
-from houdi.turn.chat import channel_of
-from houdi.turn.events import MAIN, Invocation, Message, Reply, handles
-from houdi.turn.feed import Progress
-from houdi.turn.step import Step
 from houdi_common.jobs import files_prefix
 from houdi_common.limits import channels as limits
 from houdi_common.text import head_and_tail, shorten
@@ -161,7 +162,7 @@ def _fetch(step: Step, arrival: Arrival, person: Person) -> list[Fetched]:
 
 def _command_in(step: Step, arrival: Arrival, caption: str) -> Invocation | None:
     try:
-        return registry.parse_command(caption)
+        return catalog.parse_command(caption)
     except Refusal as refusal:
         _say(step, arrival, str(refusal))
         return None
@@ -169,7 +170,7 @@ def _command_in(step: Step, arrival: Arrival, caption: str) -> Invocation | None
 
 def _with_slash(text: str) -> str:
     with suppress(Refusal):
-        if not text.startswith("/") and registry.parse_command(f"/{text}"):
+        if not text.startswith("/") and catalog.parse_command(f"/{text}"):
             return f"/{text}"
     return text
 

@@ -1,9 +1,9 @@
 """Senders who were turned away, kept so that an admin can see which id to allow."""
 
-from houdi.ids import shard
-from houdi.logs import log
-from houdi.people import Sender
-from houdi.services import Services
+from houdi.base.ids import shard
+from houdi.base.logs import log
+from houdi.base.services import Services
+from houdi.roster.people import Sender
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Key, Put, Store
 from houdi_common.records import Record

@@ -2,7 +2,7 @@
 
 import re
 
-from houdi.channels.markup import Mark, Marks
+from houdi.chats.markup import Mark, Marks
 
 _SYMBOLS = {"bold": "*", "italic": "_", "strike": "~", "code": "`"}
 _INVISIBLE = "\u200b"

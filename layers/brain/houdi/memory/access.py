@@ -1,10 +1,10 @@
 """Whose memory a turn uses, and who may change it."""
 
-from houdi.errors import Refusal
+from houdi.actions.context import Context
+from houdi.base.errors import Refusal
+from houdi.memory import history
 from houdi.memory.entries import Shelf
-from houdi.people import Role
-from houdi.turn import history
-from houdi.turn.context import Context
+from houdi.roster.people import Role
 
 
 def shelf_in(ctx: Context) -> Shelf:

@@ -10,11 +10,11 @@ from functools import partial
 
 from pydantic import Field
 
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction, until_settled
 from houdi.memory import segments, vectors
 from houdi.memory.entries import Entry, Shelf
 from houdi.memory.segments import Reader, Segment
-from houdi.services import Services
-from houdi.transaction import Transaction, until_settled
 from houdi_common.limits import memory as limits
 from houdi_common.ports import Key
 from houdi_common.records import Record

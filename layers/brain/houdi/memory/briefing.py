@@ -6,13 +6,14 @@ from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from houdi.memory import files, rules, search, skills, summaries, words
+from houdi.actions.context import Context
+from houdi.base.transaction import until_settled
+from houdi.memory import files, rules, search, skills, summaries
 from houdi.memory.archive import Snapshot
 from houdi.memory.entries import ASSISTANT, Entry, Shelf
 from houdi.memory.search import Hit
 from houdi.memory.settings import MemorySettings
-from houdi.transaction import until_settled
-from houdi.turn.context import Context
+from houdi.spanish import indexing
 from houdi_common.ports import Key
 from houdi_common.text import shorten
 
@@ -47,7 +48,7 @@ def recalled(ctx: Context, shelf: Shelf, in_view: Collection[str]) -> list[str]:
     """Lines for the newest message. `in_view` are the turns that the model reads whole."""
     message = ctx.turn.message
     lines = []
-    if "heartbeat" in words.split(message.text):
+    if "heartbeat" in indexing.split(message.text):
         limit = ctx.settings(MemorySettings).houdi_context_file_max_chars
         lines.append(shorten(files.read(ctx.step, shelf.owner, files.HEARTBEAT), limit))
     if message.use_memory:

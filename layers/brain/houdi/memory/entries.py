@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from houdi.ids import digest
+from houdi.base.ids import digest
 
 SHARED = "shared"
 """The owner of what reaches everybody."""

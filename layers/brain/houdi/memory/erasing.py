@@ -8,15 +8,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from houdi.memory import archive, files, rules, summaries, words
+from houdi.actions.forgetting import Forgetting
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction, until_settled
+from houdi.chats import feed
+from houdi.chats.chat import channel_of
+from houdi.memory import archive, files, history, rules, summaries
 from houdi.memory.entries import ASSISTANT, Entry, Shelf
-from houdi.memory.forgetting import Forgetting
+from houdi.memory.history import Exchange
 from houdi.models.messages import AssistantMessage
-from houdi.services import Services
-from houdi.transaction import Transaction, until_settled
-from houdi.turn import feed, history
-from houdi.turn.chat import channel_of
-from houdi.turn.history import Exchange
+from houdi.spanish import indexing
 
 NOTES, MESSAGES, LINES, RULES = "notes", "messages", "lines", "rules"
 FORGOTTEN = "(olvidado)"
@@ -56,7 +57,7 @@ def erase(services: Services, owner: str, forgetting: Forgetting) -> Counter[str
 
 def _codes(text: str) -> set[str]:
     """Words that are as good as the note itself, such as a password or an account number."""
-    return {word for word in words.split(text) if _CODE.fullmatch(word)}
+    return {word for word in indexing.split(text) if _CODE.fullmatch(word)}
 
 
 def _going(entries: list[Entry], forgetting: Forgetting, codes: set[str]) -> set[Entry]:

@@ -3,11 +3,11 @@
 from functools import cache
 from pathlib import Path
 
-from houdi.errors import Refusal
+from houdi.base.errors import Refusal
+from houdi.base.transaction import Transaction
 from houdi.memory import rules
 from houdi.memory.entries import SHARED, Entry
 from houdi.memory.settings import MemorySettings
-from houdi.transaction import Transaction
 from houdi_common.limits import memory as limits
 from houdi_common.ports import Key
 from houdi_common.records import Record
@@ -30,7 +30,7 @@ def file_key(owner: str, name: str) -> Key:
 
 @cache
 def default(name: str) -> str:
-    return (Path(__file__).parents[1] / "prompts" / name).read_text(encoding="utf-8").strip()
+    return (Path(__file__).with_name("defaults") / name).read_text(encoding="utf-8").strip()
 
 
 def read(records: Transaction, owner: str, name: str) -> str:

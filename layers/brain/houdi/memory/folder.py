@@ -7,12 +7,12 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from houdi.errors import Refusal
-from houdi.markdown import code
+from houdi.base.errors import Refusal
+from houdi.base.markdown import code
+from houdi.chats.chat import Chat, chat_key
+from houdi.chats.transaction import Changes
 from houdi.memory import archive, files, keeping, rules, skills, summaries
 from houdi.memory.entries import Entry, Shelf
-from houdi.turn.changes import Changes
-from houdi.turn.chat import Chat, chat_key
 from houdi_common.limits import memory as limits
 from houdi_common.text import fold, shorten
 

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from houdi.errors import Refusal
+from houdi.base.errors import Refusal
 from houdi.memory.entries import Entry
 from houdi_common.limits import memory as limits
 from houdi_common.text import shorten, well_formed

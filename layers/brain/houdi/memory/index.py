@@ -14,21 +14,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
 
-from houdi.memory import words
 from houdi.memory.entries import Entry
+from houdi.spanish import indexing
 
 FORMAT = 1
 """Raise it when terms or columns change. An index in another format is rebuilt from the entries."""
 
 ASKS, ONLY_ASKS, TELLS_WHEN, FIRST_PERSON = 1, 2, 4, 8
 
-_WHEN = words.word_set(
+_WHEN = indexing.word_set(
     """ayer anoche anteayer hoy manana semana semanas finde mes meses ano anos hace pasado pasada proximo proxima lunes
     martes miercoles jueves viernes sabado domingo enero febrero marzo abril mayo junio julio agosto septiembre octubre
     noviembre diciembre yesterday today tonight tomorrow week weeks weekend month months year years ago last next
     recently monday tuesday wednesday thursday friday saturday sunday"""
 )
-_FIRST_PERSON = words.word_set("yo mi mis me nos nuestro nuestra soy tengo estoy i my we our")
+_FIRST_PERSON = indexing.word_set("yo mi mis me nos nuestro nuestra soy tengo estoy i my we our")
 _MOST_REPEATS = 3
 _COLUMNS = {
     "starts": "i",
@@ -100,8 +100,8 @@ def build(entries: Sequence[Entry]) -> Index:
     speakers: dict[str, int] = {}
     lengths, traits, fingerprints = [], [], []
     for position, entry in enumerate(entries):
-        said = words.split(entry.text)
-        own = words.terms(said)
+        said = indexing.split(entry.text)
+        own = indexing.terms(said)
         for term in own:
             places = found[term]
             if len(places) < _MOST_REPEATS or places[-_MOST_REPEATS] != position:

@@ -4,18 +4,17 @@ import secrets
 
 from pydantic import Field
 
-from houdi.errors import Refusal
-from houdi.ids import digest
-from houdi.memory import archive, summaries
+from houdi.actions.context import Context
+from houdi.base.errors import Refusal
+from houdi.base.ids import digest
+from houdi.chats.chat import Slot
+from houdi.chats.events import Event, Status, handles
+from houdi.chats.step import SYSTEM, Step
+from houdi.chats.transaction import Changes
+from houdi.memory import archive, history, summaries
 from houdi.memory.entries import ASSISTANT, Entry, Shelf
 from houdi.models.messages import AssistantMessage
-from houdi.turn import history
-from houdi.turn.changes import Changes
-from houdi.turn.chat import Slot
-from houdi.turn.context import Context
-from houdi.turn.events import Event, Status, handles
 from houdi.turn.observers import when_turn_ends
-from houdi.turn.step import SYSTEM, Step
 from houdi_common.limits import memory as limits
 from houdi_common.records import Record
 from houdi_common.text import head_and_tail, well_formed

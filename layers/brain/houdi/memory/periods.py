@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from houdi.memory import words
+from houdi.spanish import indexing
 
 _MONTH_NAMES = (
     "enero january,febrero february,marzo march,abril april,mayo may,junio june,julio july,agosto august,"
@@ -48,7 +48,7 @@ class Period:
 
 def named_in(question: str, now: datetime, latest: datetime) -> Period | None:
     """A date with no year is the last such date up to `latest`, when the archive ends."""
-    text = " ".join(words.split(question))
+    text = " ".join(indexing.split(question))
     for pattern in _CALENDAR:
         if found := re.search(rf"\b{pattern}\b", text):
             with suppress(ValueError):

@@ -14,10 +14,11 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from houdi.memory import periods, words
+from houdi.memory import periods
 from houdi.memory.corpus import Corpus, Positions, count_between
 from houdi.memory.entries import ASSISTANT
 from houdi.memory.index import ASKS, FIRST_PERSON, ONLY_ASKS, TELLS_WHEN
+from houdi.spanish import indexing
 from houdi_common.limits import memory as limits
 
 Scores = NDArray[np.float64]
@@ -59,7 +60,7 @@ _SHORTEST_PREFIX, _SHORTEST_FUZZY, _ONE_EDIT_UP_TO, _MOST_RELATED = 4, 5, 8, 12
 _TOO_COMMON = 1_000
 """A mere relative that was said this often would cost more time than all the rest, and tell nothing."""
 _ASKS_WHEN = re.compile(r"\b(when|how long|(what|which) (year|month|day|date)|cuando|que (dia|fecha|mes|ano))\b")
-_ABOUT_ASKING = words.word_set(
+_ABOUT_ASKING = indexing.word_set(
     """acordas acuerdas recordas recuerdas dije dijiste dijo conte comente mencione hablamos charlamos sabes decime dime
     hola gracias favor remember mention mentioned say said tell told kind kinds type types likely"""
 )
@@ -86,15 +87,15 @@ def rank(corpus: Corpus, question: str, now: datetime, similar: Mapping[int, flo
 class _Ranking:
     def __init__(self, corpus: Corpus, question: str, now: datetime, weights: Weights) -> None:
         self.corpus, self.weights = corpus, weights
-        said = words.split(question)
+        said = indexing.split(question)
         self.latest = int(corpus.minutes.max())
         self.period = periods.named_in(question, now, datetime.fromtimestamp(self.latest * 60, now.tzinfo))
         self.asks_when = bool(_ASKS_WHEN.search(" ".join(said)))
-        asked = list(dict.fromkeys(words.meaningful(said)))
+        asked = list(dict.fromkeys(indexing.meaningful(said)))
         if len(asked) > limits.QUERY_WORDS:
             asked = asked[: limits.QUERY_WORDS // 2] + asked[-limits.QUERY_WORDS // 2 :]
         speakers = set(corpus.speakers) - {ASSISTANT}
-        names = {speaker: name[0] for speaker in speakers if (name := words.split(speaker)) and name[0] in asked}
+        names = {speaker: name[0] for speaker in speakers if (name := indexing.split(speaker)) and name[0] in asked}
         worth = {ASSISTANT: weights.assistant, **dict.fromkeys(names, weights.speaker)}
         self.by_speaker = np.array([worth.get(speaker, 1.0) for speaker in corpus.speakers])
         subject = [word for word in asked if word not in names.values() and word not in _ABOUT_ASKING]
@@ -131,7 +132,7 @@ class _Ranking:
 
     def _look_up(self, word: str) -> _Word:
         corpus = self.corpus
-        stems = {words.stem(word, "spanish"), words.stem(word, "english")}
+        stems = {indexing.stem(word, "spanish"), indexing.stem(word, "english")}
         ways = [(1.0, corpus.positions({stem for stem in stems if corpus.count(stem)}))]
         if word.isalpha():
             # A short stem that is not the whole word starts too many others: "rout", of "router", starts "routine".

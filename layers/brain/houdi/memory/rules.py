@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from houdi.errors import Refusal
-from houdi.transaction import Transaction
+from houdi.base.errors import Refusal
+from houdi.base.transaction import Transaction
 from houdi_common.limits import memory as limits
 from houdi_common.ports import Key
 from houdi_common.records import Record

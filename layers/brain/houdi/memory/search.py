@@ -7,13 +7,14 @@ from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from houdi.memory import index, vectors, words
+from houdi.base.services import Services
+from houdi.base.transaction import until_settled
+from houdi.memory import index, vectors
 from houdi.memory.archive import Snapshot
 from houdi.memory.entries import Entry, Shelf
 from houdi.memory.segments import Segment
 from houdi.memory.settings import MemorySettings
-from houdi.services import Services
-from houdi.transaction import until_settled
+from houdi.spanish import indexing
 from houdi_common.ports import Json
 
 _SPARE_CANDIDATES = 4
@@ -91,11 +92,11 @@ def excerpt(text: str, question: str, limit: int) -> str:
     text = " ".join(text.split())
     if len(text) <= limit:
         return text
-    asked = {word[:_STEM_CHARS] for word in words.meaningful(words.split(question))}
+    asked = {word[:_STEM_CHARS] for word in indexing.meaningful(indexing.split(question))}
     found = [
         (token.start(), word[:_STEM_CHARS])
         for token in re.finditer(r"\S+", text)
-        for word in words.split(token[0])
+        for word in indexing.split(token[0])
         if word[:_STEM_CHARS] in asked
     ][:200]
     lead = limit // 4
@@ -110,7 +111,7 @@ def excerpt(text: str, question: str, limit: int) -> str:
 
 def _diverse(hits: list[Hit], limit: int) -> list[Hit]:
     """Maximal marginal relevance, on shared words."""
-    left = [(hit, set(words.split(hit.entry.text))) for hit in hits]
+    left = [(hit, set(indexing.split(hit.entry.text))) for hit in hits]
     chosen: list[tuple[Hit, set[str]]] = []
     while left and len(chosen) < limit:
         chosen.append(max(left, key=partial(_marginal, chosen)))
@@ -125,11 +126,11 @@ def _marginal(chosen: list[tuple[Hit, set[str]]], candidate: tuple[Hit, set[str]
 
 
 def _scan(notes: list[Entry], history: list[Entry], question: str) -> list[Hit]:
-    asked = {word[:_STEM_CHARS] for word in words.meaningful(words.split(question))}
+    asked = {word[:_STEM_CHARS] for word in indexing.meaningful(indexing.split(question))}
     hits = [
         Hit(entry, shared, is_note)
         for entries, is_note in ((notes, True), (history, False))
         for entry in entries
-        if (shared := len(asked & {word[:_STEM_CHARS] for word in words.split(entry.text)}))
+        if (shared := len(asked & {word[:_STEM_CHARS] for word in indexing.split(entry.text)}))
     ]
     return sorted(hits, key=lambda hit: (hit.score, hit.is_note, hit.entry.at), reverse=True)

@@ -6,11 +6,11 @@ import zlib
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from houdi.logs import log
+from houdi.base.logs import log
+from houdi.base.services import Services
 from houdi.memory import index
 from houdi.memory.entries import Entry, Shelf
 from houdi.memory.index import Index
-from houdi.services import Services
 from houdi_common.ports import Conflict
 from houdi_common.records import NewerFormat, Record
 

@@ -4,9 +4,9 @@ import re
 
 from pydantic import Field
 
-from houdi.errors import Refusal
+from houdi.base.errors import Refusal
+from houdi.base.transaction import Transaction
 from houdi.memory.entries import SHARED
-from houdi.transaction import Transaction
 from houdi_common.limits import memory as limits
 from houdi_common.ports import Key
 from houdi_common.records import Record

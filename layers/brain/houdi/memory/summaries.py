@@ -2,20 +2,20 @@
 
 from pathlib import Path
 
-from houdi.errors import Refusal
-from houdi.ids import digest
-from houdi.logs import log
+from houdi.base.errors import Refusal
+from houdi.base.ids import digest
+from houdi.base.logs import log
+from houdi.base.transaction import Transaction
+from houdi.chats.chat import Chat, chat_key
+from houdi.chats.events import Event, handles
+from houdi.chats.step import Step
+from houdi.memory import history
 from houdi.memory.archive import ROWS_PER_COMMIT
 from houdi.memory.entries import ASSISTANT, Shelf
+from houdi.memory.history import Exchange
 from houdi.models import gateway
 from houdi.models.messages import AssistantMessage, Request, UserMessage
 from houdi.models.providers import ModelSettings
-from houdi.transaction import Transaction
-from houdi.turn import history
-from houdi.turn.chat import Chat, chat_key
-from houdi.turn.events import Event, handles
-from houdi.turn.history import Exchange
-from houdi.turn.step import Step
 from houdi_common.limits import core as core_limits
 from houdi_common.limits import memory as limits
 from houdi_common.ports import Key
@@ -98,7 +98,7 @@ def _ask(step: Step, chat: Chat, material: str) -> str:
     try:
         request = Request(
             model=gateway.model_for(step.settings, chat.model),
-            system=(Path(__file__).parents[1] / "prompts/summary.md").read_text(encoding="utf-8").strip(),
+            system=Path(__file__).with_name("summary.md").read_text(encoding="utf-8").strip(),
             messages=[UserMessage(text=material)],
             max_output_tokens=step.settings(ModelSettings).openai_max_output_tokens,
             purpose="summary",

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from houdi.logs import log
+from houdi.base.logs import log
+from houdi.base.services import Services
 from houdi.memory.entries import Entry
 from houdi.memory.segments import Reader, Segment
 from houdi.memory.settings import MemorySettings
 from houdi.models import gateway, providers
 from houdi.models.errors import ModelError
-from houdi.services import Services
 
 if TYPE_CHECKING:
     import numpy as np

@@ -3,12 +3,12 @@
 import json
 from dataclasses import replace
 
+from houdi.base.services import Services
 from houdi.models.attempts import Attempts
 from houdi.models.deadline import OnText
 from houdi.models.errors import ModelError
 from houdi.models.messages import Adapter, Answer, AssistantMessage, ModelMessage, Request, Usage, UserMessage
 from houdi.models.repair import repair
-from houdi.services import Services
 
 _IMAGE_TOKENS = 16_000
 _FRAMING_TOKENS = 1_000

@@ -7,7 +7,8 @@ from typing import Any
 import anthropic
 import httpx2
 
-from houdi.ids import digest
+from houdi.base.ids import digest
+from houdi.base.services import Services
 from houdi.models.errors import from_status, interrupted, said_by, unreachable, unreadable
 from houdi.models.messages import (
     Answer,
@@ -22,7 +23,6 @@ from houdi.models.messages import (
 )
 from houdi.models.providers import ANTHROPIC, ModelSettings
 from houdi.models.streams import join_messages, whole
-from houdi.services import Services
 from houdi_common.ports import Json
 
 _CACHE = {"cache_control": {"type": "ephemeral"}}

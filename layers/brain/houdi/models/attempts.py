@@ -6,16 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from houdi.logs import fault, log
-from houdi.metrics import meter
+from houdi.base.logs import fault, log
+from houdi.base.metrics import meter
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
 from houdi.models.budget import CAP, Reservation, Spending, daily_cap
 from houdi.models.deadline import OnText, within
 from houdi.models.errors import ModelError, unreachable, unreadable
 from houdi.models.messages import Usage
 from houdi.models.prices import price_keys, price_of
 from houdi.models.providers import ModelSettings, Provider
-from houdi.services import Services
-from houdi.transaction import Transaction
 from houdi_common.limits import models as limits
 
 T = TypeVar("T")

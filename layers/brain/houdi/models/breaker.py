@@ -3,9 +3,9 @@
 from contextlib import suppress
 from typing import Literal
 
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction, until_settled
 from houdi.models.providers import ModelSettings, Provider
-from houdi.services import Services
-from houdi.transaction import Transaction, until_settled
 from houdi_common.ports import Conflict, Delete, Key, Unavailable
 from houdi_common.records import Record
 

@@ -9,14 +9,14 @@ from datetime import date
 
 from pydantic import Field
 
-from houdi.logs import log
-from houdi.markdown import code
+from houdi.base.logs import log
+from houdi.base.markdown import code
+from houdi.base.services import Services
+from houdi.base.totals import DailyTotals, today
+from houdi.base.transaction import Transaction
 from houdi.models.errors import ModelError
 from houdi.models.messages import Usage
 from houdi.models.prices import DOLLAR, Price, in_dollars
-from houdi.services import Services
-from houdi.totals import DailyTotals, today
-from houdi.transaction import Transaction
 from houdi_common.limits import models as limits
 from houdi_common.ports import Conflict, Key, Unavailable
 from houdi_common.records import Record

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Literal
 
-from houdi.errors import Refusal
-from houdi.markdown import code, plain
+from houdi.base.errors import Refusal
+from houdi.base.markdown import code, plain
 from houdi.models.providers import Provider
 from houdi_common.text import shorten
 

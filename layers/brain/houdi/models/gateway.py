@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import cast
 
-from houdi.markdown import code
-from houdi.metrics import meter
+from houdi.base.markdown import code
+from houdi.base.metrics import meter
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
 from houdi.models import answering, breaker
 from houdi.models.attempts import Attempts
 from houdi.models.audio import LEAST_BYTES_PER_SECOND, USUAL_BYTES_PER_SECOND, AudioSettings, upload_name
@@ -26,8 +28,6 @@ from houdi.models.providers import (
     embedding_model,
     provider_of,
 )
-from houdi.services import Services
-from houdi.transaction import Transaction
 from houdi_common.limits import models as limits
 from houdi_common.settings import Settings
 

@@ -12,6 +12,7 @@ import httpx2
 from google import genai
 from google.genai import errors, types
 
+from houdi.base.services import Services
 from houdi.models.deadline import OnText
 from houdi.models.errors import from_status, interrupted, said_by, unreachable, unreadable
 from houdi.models.messages import (
@@ -26,7 +27,6 @@ from houdi.models.messages import (
     counted,
 )
 from houdi.models.providers import GEMINI, ModelSettings
-from houdi.services import Services
 
 _UNSIGNED = base64.urlsafe_b64decode("skip_thought_signature_validator")
 """Stands in for the signature of another model's call. The SDK encodes it again, so the API sees these words."""

@@ -10,6 +10,7 @@ from typing import Any
 import httpx2
 import openai
 
+from houdi.base.services import Services
 from houdi.models.audio import AudioSettings
 from houdi.models.errors import ModelError, from_status, interrupted, said_by, unreachable, unreadable
 from houdi.models.messages import (
@@ -29,7 +30,6 @@ from houdi.models.messages import (
 )
 from houdi.models.providers import OPENAI, ModelSettings
 from houdi.models.streams import join_chat, join_responses, spoken, whole
-from houdi.services import Services
 from houdi_common.ports import Json
 
 _OWN_MODEL = re.compile(r"gpt-\d|o\d")

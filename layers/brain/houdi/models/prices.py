@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
 from houdi.models.messages import Usage
-from houdi.services import Services
-from houdi.transaction import Transaction
 from houdi_common.ports import Key, Put
 from houdi_common.records import Record
 from houdi_common.settings import Settings

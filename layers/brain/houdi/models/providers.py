@@ -8,8 +8,8 @@ from typing import Annotated, Literal, cast
 
 from pydantic import BeforeValidator, Field
 
+from houdi.base.services import Services
 from houdi.models.messages import Adapter
-from houdi.services import Services
 from houdi_common.limits.models import ANSWER_SECONDS
 from houdi_common.settings import Address, Section, Settings, Token
 

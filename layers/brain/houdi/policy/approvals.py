@@ -5,17 +5,17 @@ import time
 
 from pydantic import Field
 
-from houdi.config import PolicySettings
-from houdi.ids import short_id
-from houdi.markdown import code
+from houdi.actions.action import Risk
+from houdi.actions.context import Context
+from houdi.base.ids import short_id
+from houdi.base.markdown import code
+from houdi.base.settings import PolicySettings
+from houdi.chats.chat import Chat, Slot, Wait
+from houdi.chats.events import Button
+from houdi.chats.panic import panic_state
+from houdi.chats.state import Approval, ApprovalExpired, Proposal
+from houdi.chats.step import Step
 from houdi.policy import gate
-from houdi.policy.panic import panic_state
-from houdi.registry.action import Risk
-from houdi.turn.chat import Chat, Slot, Wait
-from houdi.turn.context import Context
-from houdi.turn.events import Button
-from houdi.turn.state import Approval, ApprovalExpired, Proposal
-from houdi.turn.step import Step
 from houdi_common.text import duration_in_words, fold
 
 VOIDED_BY_PANIC = "fue anulada por el modo pánico"

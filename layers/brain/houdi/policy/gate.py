@@ -5,19 +5,19 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from houdi.errors import Halt, Refusal
-from houdi.hosts.host import check_known, host_key, host_named
-from houdi.ids import digest
-from houdi.markdown import block, code, plain
-from houdi.people import Role
-from houdi.policy.audit import AuditEntry, What
-from houdi.policy.panic import PANIC, panic_state
+from houdi.actions import catalog
+from houdi.actions.action import Action, Intent, Risk
+from houdi.actions.context import Context
+from houdi.base.errors import Halt, Refusal
+from houdi.base.ids import digest
+from houdi.base.markdown import block, code, plain
+from houdi.chats.audit import AuditEntry, What
+from houdi.chats.chat import channel_of
+from houdi.chats.panic import PANIC, panic_state
+from houdi.chats.state import Proposal
 from houdi.policy.standing import Standing, standing_key
-from houdi.registry import registry
-from houdi.registry.action import Action, Intent, Risk
-from houdi.turn.chat import channel_of
-from houdi.turn.context import Context
-from houdi.turn.state import Proposal
+from houdi.roster.host import check_known, host_key, host_named
+from houdi.roster.people import Role
 from houdi_common.limits import host as limits
 from houdi_common.ports import Json
 from houdi_common.text import shorten, visible
@@ -70,7 +70,7 @@ def propose(ctx: Context, action: Action[Any], given: Json) -> Proposal:
     try:
         args = action.arguments.model_validate(given)
     except ValidationError as error:
-        raise Refusal(f"Argumentos no válidos. {registry.explain(error)}") from None
+        raise Refusal(f"Argumentos no válidos. {catalog.explain(error)}") from None
     with ctx.step.all_or_nothing():
         intent = action.prepare(ctx, args) if action.prepare else _plain_intent(action, args)
     hosts, profile = list(intent.hosts) or ctx.host_names, intent.profile or ctx.chat_profile_name
@@ -117,7 +117,7 @@ def _check_hosts(ctx: Context, action: Action[Any], intent: Intent[Any], hosts: 
 
 def record(ctx: Context, what: What, result: str = "") -> None:
     """Add the current call to the audit trail."""
-    call, action = ctx.call, registry.load().get(ctx.call.action)
+    call, action = ctx.call, catalog.load().get(ctx.call.action)
     private = action is None or action.private
     arguments = "{}" if private else json.dumps(call.proposal.args if call.proposal else call.args, ensure_ascii=False)
     entry = AuditEntry(

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from houdi.turn.state import Proposal
+from houdi.chats.state import Proposal
 from houdi_common.ports import Key
 from houdi_common.records import Record
 

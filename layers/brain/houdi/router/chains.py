@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from houdi.registry.hearing import fold_in_place
 from houdi.router import verbs
 from houdi.router.courtesy import dictation_start, request_of
+from houdi.spanish.hearing import fold_in_place
 
 _THEN = r"(?:luego|despues(?: de eso)?|tambien|ademas|de paso|al final|por ultimo|entonces)"
 _JOINT = re.compile(rf"\"[^\"]*\"|«[^«»]*»|“[^“”]*”|(?P<joint>(?:[,;.?]? [ye] |[,;.?] | (?=luego ))(?:{_THEN},? )?¿?)")

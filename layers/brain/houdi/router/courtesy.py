@@ -4,8 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from houdi.registry.hearing import fold_in_place
 from houdi.router import verbs
+from houdi.spanish.hearing import fold_in_place
 from houdi_common.limits import router as limits
 
 _PLEASE = r"por\s?fa(?:vor|s|vorcito)?|porfi(?:s|ta)?|x\s?fa(?:vor)?|pl(?:is|iz|s|ease)|si (?:puedes|podes|podi|podis)"

@@ -2,7 +2,7 @@
 
 import math
 
-from houdi.router import features, weights
+from houdi.router import ngrams, weights
 from houdi.router.routes import Likeness, Routes, fingerprints, overlap
 from houdi.router.tuning import FITTED_ALPHA, Tuning, unpacked
 from houdi.router.weights import LABELS
@@ -14,7 +14,7 @@ _IDENTICAL_SCORE = 9.0
 
 def scores(tokens: list[str], likeness: Likeness, routes: Routes, tuning: Tuning) -> list[float]:
     """One per label, before `tuning.sharpness`."""
-    by_words, by_letters = (_total(group, tuning) for group in (features.lexical(tokens), features.letters(tokens)))
+    by_words, by_letters = (_total(group, tuning) for group in (ngrams.lexical(tokens), ngrams.letters(tokens)))
     nearest = dict.fromkeys(LABELS, _UNRELATED)
     for name, cosine in likeness.example.items():
         domain = routes.actions[name].domain
@@ -44,8 +44,8 @@ def chances(found: list[float], sharpness: float) -> dict[str, float]:
 def _total(group: list[str], tuning: Tuning) -> list[float]:
     total = weights.shipped().total(group)
     if tuning.corrections:
-        total = _added(total, unpacked(tuning.corrections).total(map(features.fingerprint, group)))
-    share = features.weight(group)
+        total = _added(total, unpacked(tuning.corrections).total(map(ngrams.fingerprint, group)))
+    share = ngrams.weight(group)
     return [value * share for value in total]
 
 

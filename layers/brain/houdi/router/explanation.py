@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from houdi.errors import Refusal
-from houdi.registry import registry
+from houdi.actions import catalog
+from houdi.base.errors import Refusal
+from houdi.chats.events import Invocation
+from houdi.chats.inbox import means_stop
 from houdi.router.router import Decision, Heard, Router, Situation
 from houdi.router.weights import CHAT
-from houdi.turn.events import Invocation
-from houdi.turn.inbox import means_stop
 from houdi_common.ports import Json
 
 NOTHING: Json = {"domain": CHAT, "confidence": 0.0, "action": None, "args": {}, "changes_state": False}
@@ -15,11 +15,11 @@ NOTHING: Json = {"domain": CHAT, "confidence": 0.0, "action": None, "args": {}, 
 
 def explain(router: Router, text: str, now: datetime) -> Json:
     try:
-        command = Invocation(action="turn.stop") if means_stop(text) else registry.parse_command(text)
+        command = Invocation(action="turn.stop") if means_stop(text) else catalog.parse_command(text)
     except Refusal as refusal:
         return {**NOTHING, "domain": "system", "confidence": 1.0, "error": str(refusal)}
     if command:
-        action = registry.load()[command.action]
+        action = catalog.load()[command.action]
         decision = Decision(action.domain, 1.0, calls=[Heard(action, command.args, text)])
     else:
         decision = router.route(text, Situation(now))

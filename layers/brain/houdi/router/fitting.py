@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from houdi.router import features
+from houdi.router import ngrams
 from houdi.router.weights import LABELS, Weights
 
 Matrix = NDArray[np.float64]
@@ -51,9 +51,9 @@ def fit(
     rows: dict[str, int] = {}
     encoded = []
     for sample in samples:
-        groups = (features.lexical(sample.tokens), features.letters(sample.tokens))
+        groups = (ngrams.lexical(sample.tokens), ngrams.letters(sample.tokens))
         places = [rows.setdefault(name(feature), len(rows)) for group in groups for feature in group]
-        amounts = [share for group in groups for share in [features.weight(group)] * len(group)]
+        amounts = [share for group in groups for share in [ngrams.weight(group)] * len(group)]
         if prior:
             places, amounts = [*places, -1], [*amounts, prior]
         encoded.append((np.array(places), np.array(amounts), np.array(sample.start), LABELS.index(sample.label)))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from houdi.registry.action import Risk
-from houdi.registry.hearing import fold_in_place
+from houdi.actions.action import Risk
 from houdi.router import verbs
 from houdi.router.courtesy import Request, dictation_start
+from houdi.spanish.hearing import fold_in_place
 from houdi_common.ports import Json
 
 Guard = Literal["negated", "quoted", "hypothetical", "reported", "past", "question"]

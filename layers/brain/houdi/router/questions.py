@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from houdi.registry.hearing import Missing
+from houdi.chats.chat import Slot
 from houdi.router import guards, verbs
 from houdi.router.courtesy import heard_part, request_of
 from houdi.router.router import Heard, Router, Situation, hear
-from houdi.turn.chat import Slot
+from houdi.spanish.hearing import Missing
 from houdi_common.limits import router as limits
 from houdi_common.text import fold
 

@@ -10,14 +10,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from houdi.registry.action import Action, Risk
-from houdi.registry.hearing import Missing, Utterance
-from houdi.router import chains, domains, features, guards, offering, verbs
+from houdi.actions.action import Action, Risk
+from houdi.router import chains, domains, guards, ngrams, offering, verbs
 from houdi.router.courtesy import Request, heard_part, request_of
 from houdi.router.guards import Guard
 from houdi.router.routes import Likeness, Routes, declared, fingerprints, overlap
 from houdi.router.tuning import Tuning
 from houdi.router.weights import CHAT
+from houdi.spanish.hearing import Missing, Utterance
 from houdi_common.limits import router as limits
 from houdi_common.ports import Json
 
@@ -120,7 +120,7 @@ class Router:
         return Decision(whole.domain, whole.confidence, list(offered)[: limits.OFFERED_DOMAINS], reason="chain")
 
     def _one(self, request: Request, situation: Situation, *, too_long: bool = False) -> Decision:
-        tokens = features.words(request.text)
+        tokens = ngrams.words(request.text)
         likeness = self.routes.likeness(tokens)
         chances = domains.chances(domains.scores(tokens, likeness, self.routes, self.tuning), self.tuning.sharpness)
         domain = next(iter(chances))
@@ -190,7 +190,7 @@ class Router:
 
 def words_of(text: str) -> list[str]:
     """The words that a message is scored by. Whatever learns from messages must read them this way too."""
-    return features.words(heard_part(text).text)
+    return ngrams.words(heard_part(text).text)
 
 
 def hear(action: Action[Any], utterance: Utterance) -> Heard | None:

@@ -8,9 +8,9 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from houdi.registry import registry
-from houdi.registry.action import Action
-from houdi.router import features
+from houdi.actions import catalog
+from houdi.actions.action import Action
+from houdi.router import ngrams
 
 
 @dataclass
@@ -22,12 +22,12 @@ class Likeness:
 
 
 def terms(tokens: list[str]) -> set[str]:
-    short = features.stems(tokens)
+    short = ngrams.stems(tokens)
     return {*short, *map(" ".join, pairwise(short))}
 
 
 def fingerprints(tokens: list[str]) -> list[str]:
-    return sorted(map(features.fingerprint, terms(tokens)))
+    return sorted(map(ngrams.fingerprint, terms(tokens)))
 
 
 def overlap(marks: set[str], others: Iterable[list[str]]) -> float:
@@ -45,7 +45,7 @@ class Routes:
             for text in texts
         ]
         self._holders: dict[str, list[int]] = defaultdict(list)
-        vectors = [terms(features.words(text)) for _, text, _ in self._sentences]
+        vectors = [terms(ngrams.words(text)) for _, text, _ in self._sentences]
         for number, vector in enumerate(vectors):
             for term in vector:
                 self._holders[term].append(number)
@@ -75,4 +75,4 @@ class Routes:
 
 @cache
 def declared() -> Routes:
-    return Routes(registry.load().values())
+    return Routes(catalog.load().values())

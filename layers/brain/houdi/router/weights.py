@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self, get_args
 
-from houdi.registry.action import Domain
+from houdi.actions.action import Domain
 from houdi_common.records import NewerFormat
 
 CHAT = "chat"

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from houdi.schedule.rule import Repeat, Schedule
 from houdi.spanish import hours, times
 from houdi.spanish.hours import DAY, HOUR
 from houdi.spanish.parts import Clock, Parts, Unclear
+from houdi.spanish.rule import Repeat, Schedule
 
 _ORIGIN = re.compile(r"(?i)^\s*del \S+ (?=al )")
 """In a change, "del lunes al jueves" is a move to Thursday rather than four days."""

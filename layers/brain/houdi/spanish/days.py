@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import count, islice
 
-from houdi.schedule.rule import LAST, Repeat, month_length
 from houdi.spanish.parts import Parts, Span, Unclear
+from houdi.spanish.rule import LAST, Repeat, month_length
 from houdi.spanish.words import WEEKDAYS
 
 WORKING_DAYS = [0, 1, 2, 3, 4]

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from houdi.schedule.rule import LAST
 from houdi.spanish import meanings
 from houdi.spanish.holidays import HOLIDAYS
 from houdi.spanish.parts import Clock, Parts, Span
 from houdi.spanish.patterns import Meaning, Rule, Strength
+from houdi.spanish.rule import LAST
 
 _RULES: list[Rule] = []
 _WORKING_DAYS = (0, 1, 2, 3, 4)

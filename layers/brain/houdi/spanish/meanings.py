@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from houdi.schedule.rule import LAST, Unit
 from houdi.spanish.parts import Clock, Parts, Span
 from houdi.spanish.patterns import TERMS, Match
+from houdi.spanish.rule import LAST, Unit
 from houdi.spanish.zones import zone_named
 
 _UNITS = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Literal, NamedTuple, Self
 
-from houdi.schedule.rule import Unit
+from houdi.spanish.rule import Unit
 
 Trouble = Literal["past", "impossible", "not understood"]
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import pairwise
 
-from houdi.schedule.rule import LAST, Repeat, Schedule
+from houdi.spanish.rule import LAST, Repeat, Schedule
 from houdi.spanish.words import MONTHS, WEEKDAYS
 from houdi_common.text import duration_in_words, list_in_words
 

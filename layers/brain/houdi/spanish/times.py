@@ -6,11 +6,11 @@ from datetime import date, datetime, timedelta
 from itertools import islice
 from zoneinfo import ZoneInfo
 
-from houdi.schedule.rule import Repeat, Schedule, Unit, instant
 from houdi.spanish import days, holidays, hours
 from houdi.spanish.finding import EXAMPLES, find
 from houdi.spanish.hours import DAY, HOUR, Purpose
 from houdi.spanish.parts import Clock, Parts, Span, Unclear
+from houdi.spanish.rule import Repeat, Schedule, Unit, instant
 from houdi.spanish.words import folded
 from houdi_common.limits import schedule as limits
 

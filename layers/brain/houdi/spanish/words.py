@@ -7,7 +7,7 @@ file names, quotations and Chile's meal "la once" become `_`, which no rule matc
 import re
 from dataclasses import dataclass
 
-from houdi.registry.hearing import fold_in_place
+from houdi.spanish.hearing import fold_in_place
 
 WEEKDAYS = ("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo")
 MONTHS = (

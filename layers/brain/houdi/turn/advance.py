@@ -6,31 +6,31 @@ message ──► calls ◄──► model ──► end
             paused
 """
 
-from houdi import people
-from houdi.errors import Halt, OutcomeUnknown, Refusal
-from houdi.hosts import naming
-from houdi.hosts.host import ROSTER, first_host, host_key
-from houdi.learning.versions import ROLLOUT
-from houdi.markdown import code, plain
+from houdi.actions import catalog
+from houdi.actions.action import Risk
+from houdi.actions.context import Context
+from houdi.base.errors import Halt, OutcomeUnknown, Refusal
+from houdi.base.markdown import code, plain
+from houdi.chats.chat import Wait
+from houdi.chats.events import Message, Notice, Status, handles
+from houdi.chats.feed import Pending, Progress
+from houdi.chats.panic import PANIC, panic_state
+from houdi.chats.state import ApprovalExpired, Decision, JobEnded, Resume, Turn, Voided, turn_id_of, turn_key
+from houdi.chats.step import Step
+from houdi.features.tasks import tasks
+from houdi.memory import history
 from houdi.models.errors import ModelError
-from houdi.people import Person, Role, Sender
 from houdi.policy import approvals, gate
-from houdi.policy.panic import PANIC, panic_state
 from houdi.policy.standing import Standing, standing_key
-from houdi.preferences import zone_key
-from houdi.registry import registry
-from houdi.registry.action import Risk
-from houdi.schedule import tasks
-from houdi.turn import history
+from houdi.roster import people
+from houdi.roster.host import ROSTER, first_host, host_key
+from houdi.roster.people import Person, Role, Sender
+from houdi.roster.preferences import zone_key
+from houdi.router.learning.versions import ROLLOUT
+from houdi.turn import naming
 from houdi.turn.calls import Pause, answer_model, run_call
-from houdi.turn.chat import Wait
 from houdi.turn.consult import consult
-from houdi.turn.context import Context
-from houdi.turn.events import Message, Notice, Status, handles
-from houdi.turn.feed import Pending, Progress
 from houdi.turn.observers import OBSERVERS
-from houdi.turn.state import ApprovalExpired, Decision, JobEnded, Resume, Turn, Voided, turn_id_of, turn_key
-from houdi.turn.step import Step
 from houdi.turn.understand import understand
 from houdi_common.ports import Key
 from houdi_common.settings import BadSetting
@@ -198,7 +198,7 @@ def _advance(ctx: Context) -> None:
 
 def _progress(turn: Turn, pause: Pause | None) -> Progress:
     if pause is None:
-        doing = registry.load()[turn.calls[0].action].working if turn.calls else "Pensando"
+        doing = catalog.load()[turn.calls[0].action].working if turn.calls else "Pensando"
         return Progress(request=turn.request, status="running", step=doing)
     if pause.wait.on == "approval":
         pending = [Pending(id=pause.wait.id, summary=pause.wait.summary)]
@@ -212,7 +212,7 @@ def _check_not_stopped(ctx: Context) -> None:
         raise Halt("Ya no tienes acceso a Houdi, así que no seguí.")
     if turn.epoch == panic_state(ctx.step).epoch and not ctx.chat.was_stopped(turn.person, turn.order):
         return
-    if call and call.asked_by != "model" and not call.jobs and registry.load()[call.action].risk <= Risk.READ:
+    if call and call.asked_by != "model" and not call.jobs and catalog.load()[call.action].risk <= Risk.READ:
         return  # A `/status` that was queued behind what was stopped is still answered.
     if ctx.has_acted:
         return

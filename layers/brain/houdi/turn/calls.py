@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from houdi.errors import Ambiguous, Halt, OutcomeUnknown, Refusal
-from houdi.hosts.dispatch import dispatch
-from houdi.hosts.fanout import fan_out
+from houdi.actions import catalog
+from houdi.actions.action import Action, Consult, Content, Done, Handover, Outcome, Risk
+from houdi.actions.context import Context, NeedsHost
+from houdi.base.errors import Ambiguous, Halt, OutcomeUnknown, Refusal
+from houdi.chats.chat import Wait
+from houdi.chats.events import Button
 from houdi.models.messages import ToolResult
 from houdi.policy import approvals, gate
-from houdi.registry import registry
-from houdi.registry.action import Action, Consult, Content, Done, Handover, Outcome, Risk
-from houdi.turn.chat import Wait
-from houdi.turn.context import Context, NeedsHost
-from houdi.turn.events import Button
+from houdi.turn.dispatch import dispatch
+from houdi.turn.fanout import fan_out
 from houdi_common.limits import core as limits
 from houdi_common.text import head_and_tail, well_formed
 
@@ -29,7 +29,7 @@ class Pause:
 
 def run_call(ctx: Context) -> Pause | None:
     """None if the turn can go on. Raises `Halt`, with the call still current, if it must end."""
-    call, action = ctx.call, registry.load()[ctx.call.action]
+    call, action = ctx.call, catalog.load()[ctx.call.action]
     if not call.proposal and len(ctx.turn.model_dump_json().encode()) > limits.PAUSED_TURN_BYTES:
         raise Halt("Es demasiado texto para un solo pedido. Divídelo, o envíalo como archivo.")
     try:
@@ -61,7 +61,7 @@ def answer_model(ctx: Context, text: str, *, failed: bool) -> None:
     this_round = takewhile(lambda message: isinstance(message, ToolResult), reversed(ctx.turn.transcript))
     room = limits.ROUND_CHARS - sum(len(result.text) for result in this_round)
     text = head_and_tail(ctx.settings.mask(well_formed(text)), max(min(room, limits.RESULT_CHARS), _SHORTEST_RESULT))
-    name = registry.load()[call.action].tool or call.action
+    name = catalog.load()[call.action].tool or call.action
     ctx.turn.transcript.append(ToolResult(call=call.tool_call, name=name, text=text, failed=failed))
 
 

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from houdi.registry.action import Domain
+from houdi.actions.action import Domain
 from houdi_common.text import fold
 
 

@@ -2,22 +2,22 @@
 
 from dataclasses import replace
 
-from houdi.channels.drafts import draft_writer
-from houdi.config import TurnSettings
-from houdi.errors import Halt, Refusal
-from houdi.ids import digest
-from houdi.markdown import block
-from houdi.metrics import meter
-from houdi.models import eco, gateway
+from houdi.actions import catalog
+from houdi.actions.action import Risk
+from houdi.actions.context import Context
+from houdi.actions.tools import invocation_of
+from houdi.base.errors import Halt, Refusal
+from houdi.base.ids import digest
+from houdi.base.markdown import block
+from houdi.base.metrics import meter
+from houdi.base.settings import TurnSettings
+from houdi.channels.streaming import draft_writer
+from houdi.chats.chat import Slot
+from houdi.models import gateway
 from houdi.models.budget import WARNING_PERCENT, Spending
 from houdi.models.errors import ModelError
 from houdi.models.messages import Answer, AssistantMessage, Request, ToolCall, ToolResult
-from houdi.registry import registry
-from houdi.registry.action import Risk
-from houdi.registry.tools import invocation_of
-from houdi.turn import claims, prompt
-from houdi.turn.chat import Slot
-from houdi.turn.context import Context
+from houdi.turn import claims, eco, prompt
 from houdi_common.limits import core as limits
 from houdi_common.records import Record
 from houdi_common.text import head_and_tail
@@ -106,7 +106,7 @@ def _conclude(ctx: Context, answer: Answer) -> None:
 
 
 def _correction(ctx: Context, text: str) -> str | None:
-    turn, actions = ctx.turn, registry.load()
+    turn, actions = ctx.turn, catalog.load()
     if turn.message.origin == "schedule":
         return None  # It may be speaking of the task that woke it.
     done = (actions[name] for name, _, what in turn.outcomes if what == "done" and name in actions)

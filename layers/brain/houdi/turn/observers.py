@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from houdi.turn.context import Context
-from houdi.turn.events import Status
+from houdi.actions.context import Context
+from houdi.chats.events import Status
 
 Observer = Callable[[Context, Status], None]
 OBSERVERS: list[Observer] = []

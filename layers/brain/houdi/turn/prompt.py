@@ -4,21 +4,20 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from houdi.config import TurnSettings
-from houdi.hosts.host import host_names
-from houdi.memory import briefing, keeping, summaries
+from houdi.actions import catalog
+from houdi.actions.action import Action
+from houdi.actions.context import Context
+from houdi.actions.tools import tool_of
+from houdi.base.services import Services
+from houdi.base.settings import TurnSettings
+from houdi.chats.panic import panic_state
+from houdi.memory import briefing, history, keeping, summaries
 from houdi.models import gateway
 from houdi.models.messages import Request, UserMessage
 from houdi.models.providers import ModelSettings
-from houdi.people import Role
 from houdi.policy import gate
-from houdi.policy.panic import panic_state
-from houdi.registry import registry
-from houdi.registry.action import Action
-from houdi.registry.tools import tool_of
-from houdi.services import Services
-from houdi.turn import history
-from houdi.turn.context import Context
+from houdi.roster.host import host_names
+from houdi.roster.people import Role
 from houdi_common.settings import BadSetting, read_text
 
 COMMAND_TOOL = "run_commands"
@@ -29,7 +28,7 @@ _ANSWER_NOW = "\n\n[Houdi: no quedan más pasos. Responde ahora con lo que averi
 def instructions(services: Services) -> str:
     replacement = services.settings(TurnSettings).proxy_model_context_file
     try:
-        text = read_text(replacement.expanduser() if replacement else Path(__file__).parents[1] / "prompts/system.md")
+        text = read_text(replacement.expanduser() if replacement else Path(__file__).with_name("system.md"))
     except BadSetting as error:
         raise BadSetting(f"El ajuste PROXY_MODEL_CONTEXT_FILE no es válido. {error}") from None
     if not text.strip():
@@ -40,7 +39,7 @@ def instructions(services: Services) -> str:
 def usable_tools(ctx: Context) -> list[Action[Any]]:
     """All that the model may call in this turn, whether or not they have been described to it yet."""
     shell = ctx.chat.shell_mode or ctx.turn.shell
-    actions = (action for action in registry.load().values() if action.tool and (shell or action.domain != "shell"))
+    actions = (action for action in catalog.load().values() if action.tool and (shell or action.domain != "shell"))
     return [action for action in actions if gate.objection(ctx, action) is None]
 
 

@@ -5,19 +5,18 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NoReturn, TypeVar
 
-from houdi.errors import Refusal
-from houdi.learning import labels, versions
-from houdi.learning.versions import Curated
+from houdi.actions import catalog, listing
+from houdi.actions.context import Context
+from houdi.base.errors import Refusal
+from houdi.chats.events import Invocation
+from houdi.chats.inbox import means_stop
 from houdi.policy import approvals, gate
-from houdi.registry import registry
 from houdi.router import questions
+from houdi.router.learning import labels, versions
+from houdi.router.learning.versions import Curated
 from houdi.router.questions import OpenChoice, OpenQuestion
 from houdi.router.router import Decision, Heard, Situation
 from houdi.router.settings import RouterSettings
-from houdi.turn import listing
-from houdi.turn.context import Context
-from houdi.turn.events import Invocation
-from houdi.turn.inbox import means_stop
 
 _POINTS_AT_QUOTE = re.compile(r"(?i)\b(?:esto|eso|est?e mensaje)\b")
 _Open = TypeVar("_Open", OpenQuestion, OpenChoice)
@@ -34,7 +33,7 @@ def understand(ctx: Context) -> None:
             turn.add_call(invocation, "schedule" if scheduled else "command")
     elif not message.text.strip():
         raise Refusal("El mensaje llegó vacío.")
-    elif command := registry.parse_command(text) or (None if scheduled else _answer(ctx)):
+    elif command := catalog.parse_command(text) or (None if scheduled else _answer(ctx)):
         turn.add_call(command, "schedule" if scheduled else "command")
     else:
         _route(ctx)

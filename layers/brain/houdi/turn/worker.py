@@ -5,16 +5,16 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from houdi.logs import fault, in_turn, log
-from houdi.metrics import meter
-from houdi.registry import registry
-from houdi.services import Services
-from houdi.transaction import until_settled
-from houdi.turn import dead_letters
-from houdi.turn.changes import Changes, Delivery, Wake
-from houdi.turn.events import HANDLERS, Message
-from houdi.turn.state import turn_id_of
-from houdi.turn.step import Step
+from houdi.actions import catalog
+from houdi.base.logs import fault, in_turn, log
+from houdi.base.metrics import meter
+from houdi.base.services import Services
+from houdi.base.transaction import until_settled
+from houdi.chats import dead_letters
+from houdi.chats.events import HANDLERS, Message
+from houdi.chats.state import turn_id_of
+from houdi.chats.step import Step
+from houdi.chats.transaction import Changes, Delivery, Wake
 from houdi_common.limits import core as limits
 from houdi_common.limits.faults import OUTAGE_SECONDS
 from houdi_common.limits.models import STRETCH_SECONDS
@@ -23,7 +23,7 @@ from houdi_common.ports import Conflict, Key, Unavailable
 
 def work(services: Services, wake: Wake, *, receives: int = 1) -> Counter[str]:
     """Returns how many `steps` ran and how many `faults` there were. Raises `Unavailable` to be tried again."""
-    registry.load()
+    catalog.load()
     tally: Counter[str] = Counter()
     # Perhaps this event kills the process that takes it, in which case nothing else would ever count that.
     suspect = until_settled(partial(_count_failure, services, wake)) if receives > 2 else None

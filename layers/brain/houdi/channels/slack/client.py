@@ -5,14 +5,16 @@ import math
 from html import escape
 from typing import Any
 
-from houdi.channels import SendLater, SendRefused, Stage, markup, symbols
-from houdi.channels.arrival import Arrival, Attachment
-from houdi.channels.config import SlackSettings
+from houdi.base.services import Services
+from houdi.channels import symbols
 from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, Http, check_host, json_of, mapping
-from houdi.channels.markup import Mark, Marks, Runs
+from houdi.channels.settings import SlackSettings
 from houdi.channels.slack.updates import MESSAGE_ID, as_typed
-from houdi.services import Services
-from houdi.turn.events import Reply
+from houdi.chats import markup
+from houdi.chats.arrival import Arrival, Attachment
+from houdi.chats.channel import SendLater, SendRefused, Stage
+from houdi.chats.events import Reply
+from houdi.chats.markup import Mark, Marks, Runs
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Json
 from houdi_common.text import head_and_tail, shorten

@@ -7,13 +7,13 @@ import re
 
 from pydantic import Field
 
-from houdi.channels import door, refusals
-from houdi.channels.arrival import Arrival, Attachment, kind_of
-from houdi.channels.config import SlackSettings
-from houdi.channels.door import Shape
-from houdi.ids import digest
-from houdi.people import ANYONE, PeopleSettings, Sender
-from houdi.services import Services
+from houdi.base.ids import digest
+from houdi.base.services import Services
+from houdi.channels import admission, refusals
+from houdi.channels.admission import Shape
+from houdi.channels.settings import SlackSettings
+from houdi.chats.arrival import Arrival, Attachment, kind_of
+from houdi.roster.people import ANYONE, PeopleSettings, Sender
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Json
 
@@ -106,14 +106,14 @@ class Taps(Shape):
 def receive(services: Services, payload: Json) -> None:
     """Raises `door.Malformed`."""
     if payload.get("type") == "event_callback":
-        envelope = door.shaped(Envelope, payload)
+        envelope = admission.shaped(Envelope, payload)
         if envelope.event.get("type") in ("message", "app_mention"):
             bot = envelope.authorizations[0].user_id if envelope.authorizations else ""
-            _message(services, door.shaped(Message, envelope.event), bot)
+            _message(services, admission.shaped(Message, envelope.event), bot)
     elif payload.get("type") == "block_actions":
-        _taps(services, door.shaped(Taps, payload))
+        _taps(services, admission.shaped(Taps, payload))
     elif "command" in payload:
-        _slash(services, door.shaped(Slash, payload))
+        _slash(services, admission.shaped(Slash, payload))
 
 
 def as_typed(text: str) -> str:
@@ -138,7 +138,7 @@ def _message(services: Services, message: Message, bot: str) -> None:
     if message.bot_id or message.user in ("", bot) or message.subtype not in _WRITTEN_BY_PEOPLE:
         return
     if not (message.channel and message.ts):
-        raise door.Malformed
+        raise admission.Malformed
     text, is_direct = message.text, message.channel_type == "im" or _is_direct(message.channel)
     is_mention = message.type == "app_mention" or (bool(bot) and f"<@{bot}" in text)
     if not (is_direct or is_mention or not services.settings(SlackSettings).slack_require_mention_in_channels):
@@ -151,7 +151,7 @@ def _message(services: Services, message: Message, bot: str) -> None:
         sender=_sender(message.user, message.channel),
         text=as_typed(text).strip(),
         id=message.ts,
-        written_at=door.moment(message.ts),
+        written_at=admission.moment(message.ts),
         group=not is_direct,
         quoted=shared,
         outside=bool(shared),
@@ -223,6 +223,6 @@ def _sender(user: str, channel: str, name: str = "") -> Sender:
 def _admit(services: Services, channel: str, chat: str, arrival: Arrival, id_: str) -> None:
     allowed = services.settings(PeopleSettings).slack_allowed_channel_ids
     if _is_direct(channel) or not allowed or channel in allowed or ANYONE in allowed:
-        door.admit(services, chat, arrival, id=id_)
+        admission.admit(services, chat, arrival, id=id_)
     else:
         refusals.note(services, Sender(account=f"slack:{channel}", name="canal no permitido"))

@@ -5,14 +5,15 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
-from houdi.channels import SendRefused, Stage, markup
-from houdi.channels.arrival import Arrival, Attachment
-from houdi.channels.config import TelegramSettings
+from houdi.base.services import Services
 from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, SEND_SECONDS, Http, json_of, mapping
-from houdi.channels.markup import Runs
+from houdi.channels.settings import TelegramSettings
 from houdi.channels.telegram import html
-from houdi.services import Services
-from houdi.turn.events import Reply
+from houdi.chats import markup
+from houdi.chats.arrival import Arrival, Attachment
+from houdi.chats.channel import SendRefused, Stage
+from houdi.chats.events import Reply
+from houdi.chats.markup import Runs
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Json, TooLarge
 from houdi_common.text import shorten

@@ -2,8 +2,8 @@
 
 from html import escape
 
-from houdi.channels import markup
-from houdi.channels.markup import Mark, Runs
+from houdi.chats import markup
+from houdi.chats.markup import Mark, Runs
 
 TEXT_CHARS = 4096
 _MARKED_UP_BYTES = 32_768

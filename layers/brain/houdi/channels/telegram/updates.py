@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
-from houdi.channels import door
-from houdi.channels.arrival import Arrival, Attachment, kind_of, with_file_names
-from houdi.channels.config import TelegramSettings
-from houdi.channels.door import Shape
-from houdi.people import Sender
-from houdi.services import Services
+from houdi.base.services import Services
+from houdi.channels import admission
+from houdi.channels.admission import Shape
+from houdi.channels.settings import TelegramSettings
+from houdi.chats.arrival import Arrival, Attachment, kind_of, with_file_names
+from houdi.roster.people import Sender
 from houdi_common.ports import Json
 
 
@@ -127,16 +127,16 @@ class Update(Shape):
 
 def receive(services: Services, payload: Json) -> None:
     """Raises `door.Malformed`."""
-    update, bot = door.shaped(Update, payload), services.settings(TelegramSettings).bot_id
+    update, bot = admission.shaped(Update, payload), services.settings(TelegramSettings).bot_id
     id_ = f"update:{bot}:{update.update_id}"
     if (tap := update.callback_query) and tap.message and tap.data:
         arrival = _arrival(tap.message, tap.author, tap.data)
         arrival.form, arrival.route = "tap", {"callback": tap.id}
-        door.admit(services, tap.message.address, arrival, id=id_)
+        admission.admit(services, tap.message.address, arrival, id=id_)
     elif (message := update.message or update.edited_message) and (heard := _heard(message, bot)):
         if update.message is None:
             heard.form, heard.attachments, heard.album = "edit", [], ""
-        door.admit(services, message.address, heard, id=id_)
+        admission.admit(services, message.address, heard, id=id_)
 
 
 def _arrival(message: Message, author: User, text: str) -> Arrival:
@@ -149,7 +149,7 @@ def _heard(message: Message, bot: str) -> Arrival | None:
         return None
     arrival = _arrival(message, message.author, message.words)
     arrival.attachments, arrival.album = message.attachments, message.media_group_id
-    arrival.forwarded, arrival.written_at = message.is_forwarded, door.moment(message.date)
+    arrival.forwarded, arrival.written_at = message.is_forwarded, admission.moment(message.date)
     if not (arrival.text or arrival.attachments):
         if message.sticker is None and message.poll is None:
             return None  # Someone joined, a message was pinned, and the like.

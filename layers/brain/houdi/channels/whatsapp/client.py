@@ -5,13 +5,11 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
-from houdi import accounts
-from houdi.channels import SendLater, SendRefused, Stage, Unreachable, markup, symbols
-from houdi.channels.arrival import Arrival, Attachment
-from houdi.channels.config import WhatsAppSettings
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
+from houdi.channels import symbols
 from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, Http, check_host, json_of, mapping
-from houdi.channels.markup import Mark, Runs
-from houdi.channels.parts import CHOOSE
+from houdi.channels.settings import WhatsAppSettings
 from houdi.channels.whatsapp.contact import (
     TEMPLATE,
     WINDOW_CLOSED,
@@ -21,9 +19,13 @@ from houdi.channels.whatsapp.contact import (
     contact_key,
     spelling_key,
 )
-from houdi.services import Services
-from houdi.transaction import Transaction
-from houdi.turn.events import Button, Reply
+from houdi.chats import markup
+from houdi.chats.arrival import Arrival, Attachment
+from houdi.chats.channel import SendLater, SendRefused, Stage, Unreachable
+from houdi.chats.events import Button, Reply
+from houdi.chats.markup import Mark, Runs
+from houdi.chats.parts import CHOOSE
+from houdi.roster import accounts
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Json, Put, TooLarge
 from houdi_common.text import shorten

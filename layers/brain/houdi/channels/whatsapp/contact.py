@@ -1,6 +1,6 @@
 """What is known of each WhatsApp chat: how to address it, and whether its 24-hour window is open."""
 
-from houdi.ids import digest
+from houdi.base.ids import digest
 from houdi_common.ports import Key
 from houdi_common.records import Record
 

@@ -5,18 +5,18 @@ from typing import Any
 
 from pydantic import Field
 
-from houdi import accounts, people
-from houdi.channels import door
-from houdi.channels.arrival import Arrival, Attachment, kind_of
-from houdi.channels.config import WhatsAppSettings
-from houdi.channels.door import Shape
-from houdi.channels.undelivered import FailureReported
+from houdi.base.logs import log
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
+from houdi.channels import admission
+from houdi.channels.admission import Shape
+from houdi.channels.settings import WhatsAppSettings
 from houdi.channels.whatsapp.contact import KnownAs, known_as_key
-from houdi.logs import log
-from houdi.people import Sender
-from houdi.services import Services
-from houdi.transaction import Transaction
-from houdi.turn import inbox
+from houdi.chats import inbox
+from houdi.chats.arrival import Arrival, Attachment, kind_of
+from houdi.chats.undelivered import FailureReported
+from houdi.roster import accounts, people
+from houdi.roster.people import Sender
 from houdi_common.ports import Json
 from houdi_common.text import shorten
 
@@ -136,18 +136,18 @@ class Batch(Shape):
 
 def receive(services: Services, payload: Json) -> None:
     """Raises `door.Malformed`. One item that cannot be read does not cost the rest of its batch."""
-    changes = [change for entry in door.shaped(Batch, payload).entry for change in entry.changes]
-    for value in [door.shaped(Value, change.value) for change in changes if change.field == "messages"]:
+    changes = [change for entry in admission.shaped(Batch, payload).entry for change in entry.changes]
+    for value in [admission.shaped(Value, change.value) for change in changes if change.field == "messages"]:
         for handle, items in ((_message, value.messages), (_status, value.statuses)):
             for item in items:
                 try:
                     handle(services, value, item)
-                except door.Malformed:
+                except admission.Malformed:
                     log.warning("ignored a WhatsApp item of an unknown shape")
 
 
 def _status(services: Services, value: Value, item: Any) -> None:
-    status = door.shaped(Status, item)
+    status = admission.shaped(Status, item)
     if status.status == "failed":
         error = status.errors[0] if status.errors else Error()
         report = FailureReported(message=status.id, code=error.code, reason=shorten(error.title, 200))
@@ -155,7 +155,7 @@ def _status(services: Services, value: Value, item: Any) -> None:
 
 
 def _message(services: Services, value: Value, item: Any) -> None:
-    message = door.shaped(Message, item)
+    message = admission.shaped(Message, item)
     if message.group_id:
         return
     ids = {message.phone, message.from_user_id} - {""}
@@ -165,7 +165,7 @@ def _message(services: Services, value: Value, item: Any) -> None:
     if arrival := _arrival(message, sender):
         number = value.metadata.phone_number_id or services.settings(WhatsAppSettings).whatsapp_phone_number_id
         arrival.route = {"phone": phone, "user": user, "number": number or ""}
-        door.admit(services, sender.account, arrival, id=message.id)
+        admission.admit(services, sender.account, arrival, id=message.id)
 
 
 def _account(services: Services, phone: str, user: str) -> str:
@@ -175,7 +175,7 @@ def _account(services: Services, phone: str, user: str) -> str:
         with suppress(ValueError):
             spellings.append(f"whatsapp:{accounts.whatsapp_id(id_)}")
     if not spellings:
-        raise door.Malformed
+        raise admission.Malformed
     if named := next((account for account in people.named_accounts(services.settings) if account in spellings), None):
         return named
     known = Transaction(services.store).read(KnownAs, known_as_key(user)) if user else None
@@ -189,7 +189,7 @@ def _arrival(message: Message, sender: Sender) -> Arrival | None:
     if edit := message.edit:
         return Arrival(sender=sender, text=edit.message.words, form="edit", id=edit.original_message_id)
     arrival = Arrival(sender=sender, text=message.words, id=message.id, quotes=message.context.id)
-    arrival.written_at = door.moment(message.timestamp)
+    arrival.written_at = admission.moment(message.timestamp)
     arrival.forwarded = message.context.forwarded or message.context.frequently_forwarded
     if media := message.media:
         attachment = Attachment(

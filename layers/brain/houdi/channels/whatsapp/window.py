@@ -1,22 +1,22 @@
 """Meta's 24-hour window. A reply that misses it takes the template, or a linked channel, or waits for its reader."""
 
-from houdi import people
-from houdi.channels.arrival import Arrival, with_file_names
-from houdi.channels.buttons import asks_approval
-from houdi.channels.config import WhatsAppSettings
-from houdi.channels.undelivered import FailureReported, Sent, Undelivered, sent_key
+from houdi.actions import catalog
+from houdi.actions.context import Context
+from houdi.base.ids import digest
+from houdi.base.logs import log
+from houdi.base.markdown import plain
+from houdi.channels.settings import WhatsAppSettings
 from houdi.channels.whatsapp.contact import TEMPLATE, WINDOW_CLOSED, Contact, KnownAs, contact_key, known_as_key
-from houdi.ids import digest
-from houdi.logs import log
-from houdi.markdown import plain
-from houdi.people import Sender
-from houdi.registry import registry
-from houdi.turn import outbox
-from houdi.turn.chat import Slot, channel_of
-from houdi.turn.context import Context
-from houdi.turn.events import Event, Notice, Reply, Status, handles
+from houdi.chats import outbox
+from houdi.chats.arrival import Arrival, with_file_names
+from houdi.chats.buttons import asks_approval
+from houdi.chats.chat import Slot, channel_of
+from houdi.chats.events import Event, Notice, Reply, Status, handles
+from houdi.chats.step import Step
+from houdi.chats.undelivered import FailureReported, Sent, Undelivered, sent_key
+from houdi.roster import people
+from houdi.roster.people import Sender
 from houdi.turn.observers import when_turn_ends
-from houdi.turn.step import Step
 from houdi_common.limits import channels as limits
 from houdi_common.limits.core import DUPLICATE_DAYS
 from houdi_common.ports import Key
@@ -120,7 +120,7 @@ def undelivered(step: Step, event: Undelivered) -> None:
 def warn_when_scheduling(ctx: Context, status: Status) -> None:
     if channel_of(ctx.chat.id) != "whatsapp" or ctx.chat.slot(Warned):
         return
-    done = (registry.load().get(name) for name, _, what in ctx.turn.outcomes if what == "done")
+    done = (catalog.load().get(name) for name, _, what in ctx.turn.outcomes if what == "done")
     if not any(action and action.schedules for action in done):
         return
     if not (ctx.settings(WhatsAppSettings).whatsapp_template_name or _linked_chat(ctx.step)):
@@ -132,7 +132,7 @@ def warn_when_scheduling(ctx: Context, status: Status) -> None:
 
 
 def _use_template(step: Step, reply: Reply) -> None:
-    from houdi.channels import markup
+    from houdi.chats import markup
 
     text = " ".join(markup.unmarked(markup.parse(reply.text)).split())
     is_whole = 0 < len(text) <= _TEMPLATE_CHARS and not (asks_approval(reply) or reply.files)

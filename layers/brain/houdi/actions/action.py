@@ -1,0 +1,166 @@
+"""The declaration of an action, and what its handler can answer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from houdi.chats.events import Button, Event, File
+from houdi.models.messages import Image
+from houdi.roster.people import Role
+from houdi.spanish.hearing import Hear
+from houdi_common.ports import Json
+
+if TYPE_CHECKING:
+    from houdi.actions.context import Context
+
+Domain = Literal["shell", "workspace", "documents", "schedule", "gmail", "web", "weather", "memory", "skills", "system"]
+
+DOMAINS: dict[Domain, str] = {
+    "shell": "Comandos en tu equipo",
+    "workspace": "Archivos",
+    "documents": "Documentos",
+    "schedule": "Recordatorios y tareas",
+    "gmail": "Correo",
+    "web": "Web y noticias",
+    "weather": "Clima",
+    "memory": "Memoria",
+    "skills": "Habilidades",
+    "system": "Houdi",
+}
+
+
+class Risk(IntEnum):
+    """What the gate makes of an action. The numbers are stored."""
+
+    CONTROL = 0
+    """Only steers or restrains Houdi. Nothing blocks it."""
+    READ = 10
+    SETTING = 20
+    """Changes how Houdi behaves. Panic blocks this and everything above."""
+    INSPECT = 30
+    """Runs programs that cannot write. In safe mode, this and everything above needs approval."""
+    CHANGE = 40
+    DANGER = 50
+    """Always needs approval."""
+
+
+class Arguments(BaseModel):
+    """A field's `description` is for the model. `SkipJsonSchema` hides one from it, and it cannot set that one."""
+
+    model_config = ConfigDict(defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+@dataclass(frozen=True)
+class Intent(Generic[A]):
+    """Exactly what an action is about to do, worked out before the gate decides."""
+
+    args: A
+    """With every reference resolved ("el 2", a nickname). The handler gets these, however long approval takes."""
+    preview: str
+    """Markdown, shown if approval is needed."""
+    summary: str = ""
+    """One line of plain text for lists of approvals; by default, the start of the preview."""
+    risk: Risk | None = None
+    guarded: bool | None = None
+    """These two override the declaration's."""
+    hosts: Sequence[str] = ()
+    """By default those that the message names, or else the chat's. With several, the handler runs for each."""
+    profile: str | None = None
+    """By default, the chat's."""
+    binding: Json | None = None
+    """What a standing approval is bound to. With None, it cannot be always-allowed."""
+
+
+Content = Literal["outside", "output"]
+"""What was read is not what was asked. `outside` (web, mail, documents) restrains the model for as long as it is in
+the prompt; `output` (of commands), for the rest of its turn."""
+
+
+@dataclass(frozen=True)
+class Done:
+    text: str
+    """Markdown for the person, when they asked."""
+    for_model: str | None = None
+    """The tool's result, when the model asked. By default, `text`."""
+    receipt: str | None = None
+    """What the person is told when the model asked. By default `text` if something changed or there are files."""
+    files: Sequence[File] = ()
+    buttons: Sequence[Button] = ()
+    content: Content | None = None
+    failed: bool = False
+    """It ran, and did not work."""
+    brief: str = ""
+    """One line of plain text, for its row when several hosts answer. By default, the start of `text`."""
+    audit: str = ""
+    """A few words for the audit trail, such as an exit code or an id."""
+
+
+@dataclass(frozen=True)
+class Consult:
+    """Let the model answer, with `material` beside the person's message; or as the tool's result, if it asked."""
+
+    material: str = ""
+    question: str | None = None
+    """Replaces the person's message, as `/ask X` is asked as `X`."""
+    images: Sequence[Image] = ()
+    content: Content | None = None
+    say: str = ""
+    """Said first, by code."""
+
+
+@dataclass(frozen=True)
+class Handover:
+    """End this turn in silence, and let `event` answer the same message."""
+
+    event: Event
+
+
+Outcome = Done | Consult | Handover
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action(Generic[A]):
+    name: str
+    domain: Domain
+    summary: str
+    """One line of Spanish, for `/help`, menus and, unless `description` is given, the model."""
+    arguments: type[A]
+    risk: Risk
+    run: Callable[["Context", A], Outcome]
+    """It is run again from the top after each `on_host`, and after a conflict, so it acts only through its context."""
+    prepare: Callable[["Context", A], Intent[A]] | None = None
+    """Raises `Refusal` for what must not even be offered for approval. It changes nothing."""
+    slash: Sequence[str] = ()
+    """Syntaxes, as `registry.slash` reads them. The first is the one that `/help` shows."""
+    examples: Sequence[str] = ()
+    """How people ask for it in Spanish."""
+    counterexamples: Sequence[str] = ()
+    """Sentences that resemble those, and must not run it."""
+    hear: Hear | None = None
+    """Reads its arguments from a plain request. Without it, the router leaves this action to the model."""
+    role: Role = Role.MEMBER
+    tool: str | None = None
+    """Its name as a tool. With None, the model cannot ask for it."""
+    description: str = ""
+    always_offered: bool = False
+    """Otherwise its tool is offered once its domain has come up in the turn."""
+    needs: Callable[["Context"], str | None] | None = None
+    """Why it cannot be used now, if it cannot. Its tool is then not offered."""
+    on_host: bool = False
+    """Approvals name the host and the profile, and are bound to them."""
+    guarded: bool = False
+    """It sends data out, changes memory or skills, or schedules work: a model that has read things needs approval."""
+    schedules: bool = False
+    """A scheduled turn cannot use it."""
+    disruptive: bool = False
+    """Safe mode blocks it."""
+    private: bool = False
+    """Its arguments are left out of the audit trail, and its turn out of the history."""
+    working: str = "Trabajando"
+    """Shown while it runs."""

@@ -1,0 +1,34 @@
+"""Every `on|off|status` command: its arguments, and its plain Spanish."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import BeforeValidator
+
+from houdi.actions.action import Arguments, Intent, Risk
+from houdi.spanish.hearing import Utterance
+from houdi_common.ports import Json
+
+if TYPE_CHECKING:
+    from houdi.actions.context import Context
+
+
+class Switch(Arguments):
+    state: Annotated[Literal["on", "off", "status"], BeforeValidator(lambda given: str(given).lower())] = "status"
+
+
+def reading_when_status(ctx: "Context", args: Switch) -> Intent[Switch]:
+    return Intent(args, args.state, risk=Risk.READ if args.state == "status" else None)
+
+
+def hearing_mode(name: str) -> Callable[[Utterance], Json | None]:
+    """ "Activa el modo NAME", and its opposite."""
+
+    def hear(utterance: Utterance) -> Json | None:
+        heard = utterance.match(
+            r"(?:(?P<on>activar?|enciende|encende|prende|pon|pone|(?:ponte|ponete|entra) en)"
+            rf"|desactivar?|apagar?|quita|saca|sali? del) (?:el )?modo (?:{name})"
+        )
+        return None if heard is None else {"state": "on" if heard else "off"}
+
+    return hear

@@ -1,1 +1,0 @@
-"""Reminders and scheduled instructions."""

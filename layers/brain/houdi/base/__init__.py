@@ -1,0 +1,1 @@
+"""What every layer uses: errors, ids, logs, transactions and `Services`."""

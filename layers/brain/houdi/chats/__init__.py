@@ -1,0 +1,1 @@
+"""A chat's events, inbox, steps, timers, stored turns and outbox."""

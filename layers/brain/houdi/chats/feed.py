@@ -1,0 +1,44 @@
+"""The terminal's channel. Nothing can be pushed to a terminal, so its replies wait here to be fetched."""
+
+from pydantic import Field
+
+from houdi.chats.events import Reply, Status
+from houdi_common.ports import Key, Store
+from houdi_common.records import Record
+
+TERMINAL = "cli"
+_PAGE = 200
+
+
+class Pending(Record):
+    id: str
+    summary: str
+
+
+class Progress(Record):
+    """Where the turn that answers `request` stands."""
+
+    request: str
+    status: Status
+    step: str = ""
+    """What it is doing, in Spanish."""
+    pending: list[Pending] = Field(default_factory=list)
+    parked: bool = False
+    """It waits for a runner that is offline, so nobody should hold a connection open for it."""
+
+
+class Entry(Record):
+    """What one step said."""
+
+    sequence: int
+    replies: list[Reply]
+    progress: list[Progress]
+
+
+def feed_key(chat: str, sequence: int) -> Key:
+    return Key(f"feed#{chat}", f"{sequence:012}")
+
+
+def entries_after(store: Store, chat: str, sequence: int) -> list[Entry]:
+    first = feed_key(chat, sequence + 1)
+    return [Entry.unpack(item.data) for item in store.query(first.partition, start=first.sort, limit=_PAGE)]

@@ -1,0 +1,162 @@
+"""The one path by which replies leave: in order, one sender at a time, with one layer of retries."""
+
+from functools import partial
+
+from houdi.base.logs import fault, log
+from houdi.base.markdown import code, plain
+from houdi.base.services import Services
+from houdi.base.transaction import LAST, until_settled
+from houdi.chats.channel import SendError, SendLater, SendRefused, SendUnknown, Unreachable, channel_named
+from houdi.chats.chat import OUTBOX_ROWS, channel_of, partition
+from houdi.chats.events import File, Notice, Reply
+from houdi.chats.parts import AsFile, Part, parts_of, send_part
+from houdi.chats.transaction import Changes, Wake
+from houdi.chats.undelivered import Undelivered, remember_sent
+from houdi_common.limits import core as limits
+from houdi_common.ports import Conflict, Key, Unavailable
+from houdi_common.records import Record
+
+OUTBOX_LANE = "outbox"
+TROUBLED_CHATS = "troubled-outboxes"
+"""A row for each chat in which a reply has failed lately, since nothing may scan for them."""
+_MAYBE_TWICE = "_Lo envío de nuevo porque no sé si te llegó:_\n\n"
+_LEASE_SECONDS = 90
+_BACKOFF_SECONDS = (2, 10, 60, 300)
+
+
+class Outgoing(Record):
+    chat: str
+    number: int
+    reply: Reply
+    guard: Key = Key("")
+    """Set when it is staged."""
+    leased_at: float | None = None
+    not_before: float = 0
+    parts_sent: int = 0
+    attempts: int = 0
+    unknown: bool = False
+    """The next part may have been delivered already. It is sent once more, and never a third time."""
+    error: str = ""
+    lingering: bool = False
+    """It is only waiting for more text to share its message."""
+    in_chunks: bool = False
+    """It is long, and could not be sent as a file."""
+
+    @property
+    def key(self) -> Key:
+        return Key(partition(self.chat), f"{OUTBOX_ROWS}{self.number:012}")
+
+
+def dead_replies(chat: str) -> str:
+    return f"dead-replies#{chat}"
+
+
+def stage(changes: Changes, outgoing: Outgoing, *, leased: bool) -> Outgoing:
+    """With `leased`, whoever commits may send it at once, with no further round trip."""
+    now, wake = changes.services.clock(), Wake(chat=outgoing.chat, lane=OUTBOX_LANE)
+    is_deferred = outgoing.not_before > now
+    outgoing.guard = changes.guard(
+        wake, outgoing.not_before if is_deferred else now + _LEASE_SECONDS, punctual=is_deferred
+    )
+    outgoing.leased_at = now if leased else None
+    changes.put(outgoing.key, outgoing)
+    return outgoing
+
+
+def bury(changes: Changes, outgoing: Outgoing) -> None:
+    dead = Key(dead_replies(outgoing.chat), outgoing.key.sort)
+    changes.put(dead, outgoing, expires_at=changes.services.clock() + limits.DEAD_LETTER_DAYS * 86_400)
+    note_trouble(changes, outgoing.chat)
+
+
+def flush(changes: Changes, chat: str, leased: Outgoing | None = None) -> None:
+    """Send until the outbox is empty, or its first reply is in someone else's hands or must wait."""
+    changes.commit_kept(chat)
+    claim = partial(_claim, changes.services, chat)
+    held = (changes, leased) if leased else until_settled(claim)
+    while held:
+        try:
+            _send(*held)
+        except Conflict:
+            log.warning("reply's lease was lost")
+        held = until_settled(claim)
+
+
+def _claim(services: Services, chat: str) -> tuple[Changes, Outgoing] | None:
+    changes = Changes(services)
+    rows = changes.items(partition(chat), start=OUTBOX_ROWS, end=OUTBOX_ROWS + LAST, limit=1)
+    if not rows:
+        return None
+    first, now = Outgoing.unpack(rows[0].data), services.clock()
+    if first.leased_at is not None:
+        if first.leased_at > now - _LEASE_SECONDS and first.leased_at >= services.leases_void_before:
+            return None
+        first.attempts += 1  # Its sender died.
+    if first.not_before > now:
+        return None
+    first.leased_at, first.lingering = now, False
+    changes.put(first.key, first)
+    changes.commit()
+    return changes, first
+
+
+def _send(changes: Changes, outgoing: Outgoing) -> None:
+    part: Part | None = None
+    try:
+        if outgoing.attempts >= limits.SEND_ATTEMPTS:
+            raise SendRefused("el proceso se interrumpió en cada intento")
+        channel = channel_named(changes.services, channel_of(outgoing.chat))
+        parts = parts_of(channel, outgoing.reply, in_chunks=outgoing.in_chunks)
+        for part in parts[outgoing.parts_sent :]:
+            if id_ := send_part(changes.services, channel, outgoing.chat, part, outgoing.reply.route):
+                remember_sent(changes, id_, outgoing.chat, outgoing.number, outgoing.reply)
+            outgoing.parts_sent += 1
+            if outgoing.parts_sent < len(parts):
+                outgoing.leased_at, outgoing.attempts, outgoing.unknown = changes.services.clock(), 0, False
+                changes.put(outgoing.key, outgoing)
+                changes.commit()
+    except SendError as error:
+        _failed(changes, outgoing, part, error)
+    except (Conflict, Unavailable):
+        raise
+    except Exception as error:
+        log.error("reply could not be sent: %s", fault(error))
+        _failed(changes, outgoing, part, SendRefused(f"error interno ({type(error).__name__})"))
+    else:
+        changes.delete(outgoing.key)
+        changes.delete(outgoing.guard)
+    changes.commit_or_keep(outgoing.chat)
+
+
+def _failed(changes: Changes, outgoing: Outgoing, part: Part | None, error: SendError) -> None:
+    now = changes.services.clock()
+    told_to_wait = error.retry_after if isinstance(error, SendLater) else None
+    hopeless = isinstance(error, SendRefused) or (isinstance(error, SendUnknown) and outgoing.unknown)
+    outgoing.attempts += told_to_wait is None
+    if isinstance(error, SendUnknown):
+        outgoing.unknown = True
+        if outgoing.reply.text and not (outgoing.parts_sent or outgoing.reply.text.startswith(_MAYBE_TWICE)):
+            outgoing.reply.text = _MAYBE_TWICE + outgoing.reply.text
+    outgoing.error, outgoing.leased_at = changes.services.settings.mask(str(error)), None
+    log.warning("reply to %s not sent: %s", outgoing.chat, outgoing.error)
+    changes.delete(outgoing.guard)
+    changes.delete(outgoing.key)
+    if isinstance(error, Unreachable):
+        changes.post(outgoing.chat, Undelivered(number=outgoing.number, reply=outgoing.reply, at=now))
+    elif not hopeless and outgoing.attempts < limits.SEND_ATTEMPTS:
+        outgoing.not_before = now + (_BACKOFF_SECONDS[outgoing.attempts - 1] if told_to_wait is None else told_to_wait)
+        stage(changes, outgoing, leased=False)
+        note_trouble(changes, outgoing.chat)
+    elif isinstance(part, AsFile):
+        outgoing.in_chunks, outgoing.attempts, outgoing.unknown = True, 0, False
+        stage(changes, outgoing, leased=False)
+    else:
+        bury(changes, outgoing)
+        if isinstance(part, File):
+            text = f"No pude enviarte {code(part.name)} ({plain(outgoing.error)}). Se reintenta con `/outbox recover`."
+            changes.post(outgoing.chat, Notice(reply=Reply(text=text, route=outgoing.reply.route)))
+
+
+def note_trouble(changes: Changes, chat: str) -> None:
+    expires_at = changes.services.clock() + limits.DEAD_LETTER_DAYS * 86_400
+    changes.put(Key(TROUBLED_CHATS, chat), Record(), expires_at=expires_at)

@@ -1,0 +1,1 @@
+"""Everything that Houdi can do, one folder each. `houdi.app` lists them."""

@@ -1,0 +1,35 @@
+"""One harmless request that shows whether a service accepts a credential."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import httpx
+
+from houdi.actions.finding import Finding, failure, warning
+from houdi.channels.http import json_of
+from houdi_common.ports import Json
+
+SECONDS = 8
+UNREACHABLE = "no responde."
+
+
+@dataclass(frozen=True)
+class Probed:
+    status: int
+    """0 if there was no answer."""
+    body: Json = field(default_factory=dict)
+
+
+def probe(method: str, url: str, **content: Any) -> Probed:
+    try:
+        response = httpx.request(method, url, timeout=SECONDS, **content)
+    except (httpx.HTTPError, httpx.InvalidURL):
+        return Probed(0)
+    return Probed(response.status_code, json_of(response))
+
+
+def unverified(topic: str, status: int) -> Finding:
+    """For an answer that says nothing about the credential."""
+    if status == 0:
+        return failure(topic, UNREACHABLE, "Revisa la conexión, y su dirección si la cambiaste.")
+    return warning(topic, f"respondió {status}, y no pude comprobar la clave.", "Repite la prueba en un rato.")

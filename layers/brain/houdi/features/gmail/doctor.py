@@ -1,0 +1,30 @@
+"""Gmail's credentials."""
+
+from collections.abc import Iterator
+
+import httpx
+
+from houdi.actions.finding import Finding, failure, fine
+from houdi.base.errors import Refusal
+from houdi.base.markdown import code
+from houdi.base.services import Services
+from houdi.features.gmail.oauth import request_token
+from houdi.features.gmail.settings import GmailSettings
+
+_FIX = "Se conecta con `houdi gmail login`."
+
+
+def account(services: Services) -> Iterator[Finding]:
+    given = services.settings(GmailSettings)
+    if not given.enable_gmail_account:
+        return
+    if given.missing:
+        yield failure("Gmail", f"está activado, y falta {', '.join(map(code, given.missing))}.", _FIX)
+        return
+    try:
+        with httpx.Client() as http:
+            request_token(http, given, grant_type="refresh_token", refresh_token=given.gmail_refresh_token or "")
+    except Refusal as refusal:
+        yield failure("Gmail", "no pude validar el acceso.", str(refusal))
+    else:
+        yield fine("Gmail", "Google acepta el permiso.")

@@ -1,0 +1,158 @@
+"""A received message, read from the API's `Message` resource."""
+
+import base64
+import html
+import mimetypes
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.utils import getaddresses
+
+from houdi.features.gmail.addresses import Addressee, one_line, printable
+from houdi_common.limits import gmail as limits
+from houdi_common.ports import Json
+from houdi_common.text import shorten
+
+_ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+=\?[^?\s]+\?[bq]\?[^?]*\?=)*", re.IGNORECASE)
+_HEADER_CHARS = 20_000
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    kind: str
+    size: int
+    body: Json
+    """Holds its `data`, or the `attachmentId` to fetch that with."""
+
+
+@dataclass(frozen=True)
+class Mail:
+    resource: Json
+    headers_only: bool = False
+
+    @property
+    def id(self) -> str:
+        return str(self.resource["id"])
+
+    @property
+    def thread(self) -> str:
+        return str(self.resource.get("threadId", ""))
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.resource.get("labelIds", []))
+
+    @property
+    def at(self) -> float:
+        return int(self.resource.get("internalDate", 0)) / 1000
+
+    @property
+    def snippet(self) -> str:
+        return one_line(html.unescape(self.resource.get("snippet", "")))
+
+    @property
+    def subject(self) -> str:
+        return shorten(_decoded_header(self.header("subject")), limits.MAIL_SUBJECT_CHARS)
+
+    @property
+    def attachments(self) -> list[Part]:
+        parts = (part for part in _leaves(self._payload, every_alternative=True) if not _is_text(part))
+        return [_attachment(part) for part in parts if part.get("body", {}).keys() & {"data", "attachmentId"}]
+
+    def header(self, name: str) -> str:
+        return _header(self._payload, name)
+
+    def people(self, header: str) -> list[Addressee]:
+        found = getaddresses([self.header(header)])
+        return [Addressee(name=shorten(_decoded_header(n), 80), email=one_line(e)) for n, e in found if "@" in e]
+
+    def named(self, header: str) -> str:
+        """Everyone in a header, or its text if that is no list of addresses."""
+        return ", ".join(map(str, self.people(header))) or _decoded_header(self.header(header))
+
+    def text(self, content: Callable[[Json], bytes]) -> str:
+        """`content` gives the bytes of a part's body, which Gmail may keep apart when it is long."""
+        from houdi.features.gmail.html_text import text_of
+
+        texts = []
+        for part in filter(_is_text, _leaves(self._payload, every_alternative=False)):
+            described = Message()
+            described["Content-Type"] = one_line(_header(part, "content-type"))
+            text = _decoded(content(part.get("body", {})), described.get_content_charset())
+            if _kind(part) == "text/html":
+                cut = "\n\n[…]" if len(text) > limits.MAIL_HTML_CHARS else ""
+                text = text_of(text[: limits.MAIL_HTML_CHARS]) + cut
+            texts.append(printable(text).strip())
+        return "\n\n".join(filter(None, texts))
+
+    @property
+    def _payload(self) -> Json:
+        return dict(self.resource.get("payload", {}))
+
+
+def from_base64(data: str) -> bytes:
+    return base64.urlsafe_b64decode(data + "=" * (-len(data) % 4))
+
+
+def _header(part: Json, name: str) -> str:
+    values = (header.get("value", "") for header in part.get("headers", []) if header["name"].lower() == name)
+    return ", ".join(values)[:_HEADER_CHARS]
+
+
+def _kind(part: Json) -> str:
+    return str(part.get("mimeType", "text/plain")).lower()
+
+
+def _is_text(part: Json) -> bool:
+    attached = part.get("filename") or _header(part, "content-disposition").lower().startswith("attachment")
+    return _kind(part) in ("text/plain", "text/html") and not attached
+
+
+def _leaves(part: Json, *, every_alternative: bool) -> Iterator[Json]:
+    children = part.get("parts", [])
+    if not children or (part.get("filename") and "attachmentId" in part.get("body", {})):
+        yield part
+        return
+    if _kind(part) == "multipart/alternative" and not every_alternative:
+        children = [min(children, key=_rank)]
+    for child in children:
+        yield from _leaves(child, every_alternative=every_alternative)
+
+
+def _rank(alternative: Json) -> int:
+    """Plain text first, unless it is blank, as some senders leave it."""
+    body = alternative.get("body", {})
+    if _kind(alternative) == "text/plain":
+        return 0 if "attachmentId" in body or from_base64(body.get("data", "")).strip() else 3
+    return 1 if _kind(alternative) == "text/html" or alternative.get("parts") else 2
+
+
+def _attachment(part: Json) -> Part:
+    name = _decoded_header(part.get("filename", "")) or "adjunto" + (mimetypes.guess_extension(_kind(part)) or "")
+    return Part(name[-200:], _kind(part), int(part["body"].get("size", 0)), part["body"])
+
+
+def _decoded(data: bytes, charset: str | None) -> str:
+    # Gmail often transcodes a body to UTF-8 and leaves its header as it was. Latin-1 in mail is really Windows-1252.
+    declared = "cp1252" if charset in (None, "iso-8859-1", "latin1") else charset or ""
+    looks_like_ascii = declared.startswith("iso-2022") or (declared.startswith("utf-16") and b"\0" in data)
+    for encoding in (declared,) if looks_like_ascii else ("utf-8", declared):
+        with suppress(ValueError, LookupError):
+            return data.decode(encoding)
+    return data.decode("utf-8" if declared == "utf-8" else "cp1252", "replace")
+
+
+def _decoded_header(value: str) -> str:
+    def decode(match: re.Match[str]) -> str:
+        try:
+            pieces = decode_header(match[0])
+        except (HeaderParseError, ValueError):
+            return match[0]
+        return "".join(_decoded(data, charset) if isinstance(data, bytes) else data for data, charset in pieces)
+
+    return one_line(_ENCODED_WORDS.sub(decode, value))

@@ -1,0 +1,190 @@
+"""Requests to list, open and mark mail."""
+
+import re
+
+from houdi.features.gmail.conversation import DRAFT, EVERY, MAIL
+from houdi.features.gmail.phrases.words import INBOX, MANY, NAME, NUMBER, ONE, SHOW, SOMEONE, number_in, pointing
+from houdi.spanish.hearing import Hear, Utterance
+from houdi_common.limits import gmail as limits
+from houdi_common.ports import Json
+from houdi_common.text import fold
+
+WHICH = r"(?P<which>.{1,50}?)"
+IT = rf"(?:lo|la| {WHICH})"
+"""Follows a verb: "borralo", "borra el 2"."""
+
+_LONGEST = 200
+_ARTICLES = ("el", "la", "los", "las", "de", "del")
+_ARRIVED = (
+    r"(?:me )?(?:tengo|hay|llego|llegaron|han? llegado|entro|entraron|cayo|cayeron|recibi|he recibido|he tenido|"
+    r"mandaron|enviaron|han (?:mandado|enviado))"
+)
+_CHECK = rf"(?:(?:{SHOW}|(?:quiero|necesito) saber)(?: a ver| para ver)? si )"
+_OPENING = (
+    rf"(?:(?P<asks>{_CHECK}?{_ARRIVED}|cuantos|que)|{SHOW}|cuales son|"
+    r"(?:que|algo) (?:hay |tengo )?(?:de )?(?:nuevo )?en)"
+)
+_HEAD = (
+    rf"(?:{_OPENING} )?(?:todos )?(?:(?:el|la|los|mi|mis|un|algun|algunos|unos) )?"
+    rf"(?:(?P<count>{NUMBER}) )?(?:(?P<latest>ultimos) )?(?:(?P<count2>{NUMBER}) )?(?P<new>nuevos? )?"
+    rf"(?P<noun>{MANY}|{ONE}|{INBOX})(?P<rest>(?: .*)?)"
+)
+_QUALIFIERS: tuple[tuple[str, Json], ...] = (
+    (
+        r"no leidos?|sin (?:leer|abrir)|nuevos?|pendientes|que (?:aun |todavia )?no (?:lei|he leido)",
+        {"query": "is:unread"},
+    ),
+    (r"destacados|con estrella", {"query": "is:starred"}),
+    (r"importantes?", {"query": "is:important"}),
+    (r"con (?:archivos? )?adjuntos?", {"query": "has:attachment"}),
+    (r"enviados|que (?:envie|mande|he enviado)", {"query": "in:sent"}),
+    (r"(?:de|en) (?:la )?papelera", {"query": "in:trash"}),
+    (r"(?:de|en) (?:el )?spam", {"query": "in:spam"}),
+    (r"(?:de |del dia de )?hoy", {"period": "today"}),
+    (r"(?:de )?ayer", {"period": "yesterday"}),
+    (r"(?:de|en) la ultima semana", {"query": "newer_than:7d"}),
+    (r"(?:de )?esta semana", {"period": "week"}),
+    (rf"(?:que )?{_ARRIVED}|recibidos|(?:mas )?recientes|(?:en|de) (?:mi |la |el )?(?:{INBOX}|{ONE})", {}),
+    (rf"(?:de parte de|de) (?P<sender>{SOMEONE})", {}),
+    (r"del (?P<sender>banco|sii|sat|colegio|contador)", {}),
+    (r"(?:sobre|acerca de|con (?:el )?asunto) (?:(?:el|la|los|las) )?(?P<topic>[\w-]+)$", {}),
+)
+
+
+def inbox(utterance: Utterance) -> Json | None:
+    text = utterance.folded
+    head = re.fullmatch(_HEAD, text) if len(text) <= _LONGEST else None
+    if head is None:
+        return None
+    single = re.fullmatch(ONE, head["noun"])
+    if single and head.start("noun") == 0 and not head["rest"]:
+        return None
+    args = _qualified(utterance, head.start("rest"))
+    if args is None:
+        return None
+    if single and not head["asks"]:
+        # "El correo de Ana" is her address, or one message to open; "un correo nuevo" is one to write.
+        asks_for_one = "sender" in args or re.search(r"\bun ", text[: head.start("noun")])
+        if asks_for_one or (utterance.focus == MAIL and not head["rest"] and re.search(r"(?:lee|abr)\w* el ", text)):
+            return None
+    terms = [*args.pop("terms"), *(["is:unread"] if head["new"] else [])]
+    if terms:
+        args["query"] = " ".join(dict.fromkeys(terms))
+    if count := head["count"] or head["count2"]:
+        args["limit"] = number_in(count)
+    return args if 1 <= args.get("limit", 1) <= limits.LISTED_MAILS else None
+
+
+def _qualified(utterance: Utterance, place: int) -> Json | None:
+    """The filters that make up all of the text from `place` on."""
+    args: Json = {"terms": []}
+    text = utterance.folded
+    while place < len(text):
+        tried = ((re.compile(rf" (?:{each[0]})(?= |$)").match(text, place), *each) for each in _QUALIFIERS)
+        found, pattern, meaning = next((each for each in tried if each[0]), (None, "", {}))
+        if found is None:
+            return None
+        place = found.end()
+        typed = utterance.match(rf".{{{found.start()}}} (?:{pattern}).*") or {}
+        if ("period" in meaning and "period" in args) or typed.keys() & args.keys():
+            return None
+        args["terms"] += filter(None, [meaning.get("query"), typed.pop("topic", None)])
+        args |= {**typed, **({"period": meaning["period"]} if "period" in meaning else {})}
+    return args
+
+
+def listing(utterance: Utterance) -> Json | None:
+    if (found := inbox(utterance)) is not None or len(utterance.text) > _LONGEST:
+        return found
+    wrote, mail = r"me (?:mando|envio|escribio|ha (?:mandado|enviado|escrito))", rf"(?:(?:un|algun) {ONE}|{MANY})"
+    who, box = rf"(?P<sender>{SOMEONE})", rf"(?:(?:en|a) (?:mi|el|la)|al|en) (?:{INBOX}|{ONE})"
+    for pattern in (rf"{wrote} {mail} {who}", rf"{wrote} {who} {mail}", rf"{who} (?:ya )?{wrote} {mail}"):
+        if found := utterance.match(rf"{_CHECK}?(?:ya )?{pattern}"):
+            return found
+    if utterance.match(rf"{_CHECK}?{_ARRIVED} (?:algo(?: nuevo)?|novedades|mensajes(?: nuevos)?) {box}") is not None:
+        return {"query": "is:unread"}
+    search, topic = r"busca(?:r|me)?", r"(?P<topic>(?:el|la|los|las) [\w -]{3,60})"
+    found = utterance.match(rf"{search} {box} {topic}") or utterance.match(rf"{search} {topic} {box}")
+    found = found or utterance.match(rf"{search} (?:el {ONE}|(?:los )?{MANY}) (?:de |d(?=el )|con |sobre ){topic}")
+    words = [word for word in found["topic"].split() if fold(word) not in _ARTICLES] if found else []
+    return {"query": " ".join(words)} if words and re.fullmatch(NAME, fold(" ".join(words))) else None
+
+
+def more(utterance: Utterance) -> Json | None:
+    pattern = rf"(?:{SHOW} )?(?:mas(?: {MANY}| borradores)?|los (?:siguientes|que siguen)|(?:la )?siguiente pagina)"
+    is_about_mail = utterance.listing in (MAIL, DRAFT) or re.search(MANY, utterance.folded)
+    return utterance.match(pattern) if is_about_mail else None
+
+
+def about(*patterns: str, kind: str = MAIL) -> Hear:
+    return lambda utterance: pointing(utterance, patterns, kind)
+
+
+def opening(utterance: Utterance) -> Json | None:
+    if found := utterance.match(rf"{SHOW} el ultimo {ONE} de (?P<sender>{SOMEONE})"):
+        return found
+    if utterance.match(rf"{SHOW} el ultimo {ONE} (?:no leido|sin leer)") is not None:
+        return {"unread": True}
+    if inbox(utterance) is not None:
+        return None
+    patterns = (
+        rf"(?:quien me (?:mando|envio)|de quien es|cuando (?:me )?llego) {WHICH}",
+        rf"(?:{SHOW}|que dice|cual (?:es|fue)) {WHICH}(?: completo| entero)?",
+        r"(?:lee|abre|abri|muestra|mostra)r?(?:me)?lo",
+        r"(?P<which>(?:el |mi )?ultimo .{1,40}|(?:el )?(?:correo|mail) .{1,12}|el \S{1,8})",
+    )
+    return pointing(utterance, patterns)
+
+
+def marking(*patterns: str, harmless: bool = False) -> Hear:
+    """Also for several at once. What is `harmless` may take a whole list, or be asked for with nothing in view."""
+
+    def hear(utterance: Utterance) -> Json | None:
+        if re.match(r"\w+los\b|\w+ (?:como (?:no )?leidos )?(?:todos?|estos|esos)\b", utterance.folded):
+            whole_list = any(re.fullmatch(r"todos?|estos|esos|", which) for which in _objects(utterance, patterns))
+            return {"message": EVERY} if whole_list and harmless and utterance.listing == MAIL else None
+        for which in _objects(utterance, patterns):
+            several = re.fullmatch(rf"(?:el|los)(?P<noun> {ONE}| {MANY})? \d+(?:(?:,| y)(?: el)? \d+)+", which)
+            if several and (several["noun"] or utterance.listing == MAIL):
+                return {"message": ",".join(re.findall(r"\d+", which))}
+            if harmless and not (which or utterance.focus):
+                return {"message": ""}
+        return pointing(utterance, patterns)
+
+    return hear
+
+
+def _objects(utterance: Utterance, patterns: tuple[str, ...]) -> list[str]:
+    return [fold(found.get("which", "")) for found in map(utterance.match, patterns) if found is not None]
+
+
+_MARK = r"(?:marca|marcar|marcame|deja|dejar|pon|pone|poner)"
+_DELETE = r"(?:borra|elimina)(?:r|me)?"
+_MOVE = r"(?:manda|envia|mueve|move|tira|bota|pasa|echa)(?:r|me)?"
+
+thread = about(
+    rf"{SHOW} (?:todo |toda )?(?:el hilo|la conversacion|la cadena)(?: complet[oa]| enter[oa])? "
+    rf"(?:de |d(?=el )){WHICH}",
+    rf"{SHOW} (?:todo )?el hilo(?: completo| entero)?",
+)
+save = about(
+    r"(?:guarda|descarga|baja)(?:r|me)? (?:los (?:archivos )?adjuntos|el (?:archivo )?adjunto)"
+    rf"(?: (?:de |d(?=el )){WHICH})?(?: en el workspace)?"
+)
+_THEM = rf"(?:los(?: todos)?|{IT})"
+mark_read = marking(rf"{_MARK}{_THEM} (?:como )?leidos?", rf"{_MARK} como leidos?(?: {WHICH})?", harmless=True)
+mark_unread = marking(
+    rf"{_MARK}{_THEM} (?:como )?(?:no leidos?|sin leer)", rf"{_MARK} como no leidos?(?: {WHICH})?", harmless=True
+)
+star = marking(
+    rf"destaca(?:r|me)?{IT}",
+    rf"{_MARK}{IT} (?:con (?:una )?estrella|como (?:destacado|favorito))",
+    rf"(?:ponle|ponele|ponerle) (?:una )?estrella(?: {WHICH})?",
+)
+unstar = marking(rf"(?:quita|saca)r?(?:le)? (?:la estrella|el destacado)(?: (?:de |d(?=el ))?{WHICH})?")
+trash = marking(rf"{_DELETE}{IT}", rf"{_MOVE}{IT} a la (?:papelera|basura)", rf"{_MOVE} a la papelera {WHICH}")
+untrash = marking(rf"(?:recupera|restaura)(?:r|me)?{IT}(?: de la papelera)?", rf"saca(?:r|me)?{IT} de la papelera")
+archive = marking(rf"archiva(?:r|me)?{IT}")
+read_draft = about(rf"(?:{SHOW}|que dice) {WHICH}", kind=DRAFT)
+delete_draft = about(rf"(?:{_DELETE}|descartar?){IT}", kind=DRAFT)
+send_draft = about(rf"(?:envia|manda)r?{IT}", kind=DRAFT)

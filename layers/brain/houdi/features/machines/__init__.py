@@ -1,0 +1,1 @@
+"""Hosts: how each is doing, rebooting it and updating its runner."""

@@ -1,0 +1,1 @@
+"""Notes, memory files, skills and `/forget`."""

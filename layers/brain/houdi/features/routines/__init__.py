@@ -1,0 +1,1 @@
+"""Plans that worked, kept under a name."""

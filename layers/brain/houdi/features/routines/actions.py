@@ -1,0 +1,317 @@
+"""Routines: a plan that worked, kept under a name, and run again with no model.
+
+Saving one grants a standing approval, bound like any other to its commands, hosts and profile. If any of those changes
+the digest does too, and the gate asks again.
+"""
+
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+from pydantic.json_schema import SkipJsonSchema
+
+from houdi.actions.action import Action, Arguments, Done, Intent, Risk
+from houdi.actions.catalog import declare
+from houdi.actions.context import Context
+from houdi.actions.slash import unquote
+from houdi.base.errors import Refusal
+from houdi.base.markdown import code, plain
+from houdi.chats.events import Invocation
+from houdi.features.routines.routine import RUN_VERB, Routine, routines_of
+from houdi.features.shell.plans import LastPlan, Plan, described, only_reads, plan_done
+from houdi.features.tasks import tasks
+from houdi.policy import gate
+from houdi.policy.standing import Standing, standing_key
+from houdi.roster.host import host_named
+from houdi.spanish.hearing import Utterance, matching
+from houdi_common.commandline import Unsupported, parse_plan
+from houdi_common.jobs import Ended
+from houdi_common.limits import host as limits
+from houdi_common.ports import Json, Key
+from houdi_common.text import fold, shorten
+from houdi_common.work.commands import PlanResult, RunPlan
+
+_NAME = r"(?P<name>[\w-]+|\"[^\"]+\"|“[^”]+”|«[^»]+»)"
+_WORDS = r"(?P<name>[\w-]+(?: (?!(?:y|e|en|para|cada|a|tod[oa]s)\b)[\w-]+){1,3})"
+_KEEP_AS = (
+    r"guarda(?:me)?(?:lo| esto| eso| (?:el|este|ese) (?:plan|comando)| (?:los|estos|esos) comandos)"
+    r" (?:como|con el nombre(?: de)?) "
+)
+_A_ROUTINE = r"(?:la |una )?rutina (?:llamada |de )?"
+
+
+def _where(routine: Routine) -> str:
+    return f"en {', '.join(map(code, routine.hosts))}, con el perfil {code(routine.profile)}"
+
+
+def _shown(routine: Routine) -> str:
+    return described(Plan(commands=routine.commands))
+
+
+class Named(Arguments):
+    name: Annotated[
+        str, AfterValidator(lambda name: " ".join(unquote(name).split())), Field(min_length=1, max_length=60)
+    ]
+
+
+def _key(ctx: Context, name: str) -> Key:
+    return Key(routines_of(ctx.person.id), fold(name) or "-")
+
+
+def _find(ctx: Context, name: str) -> Routine:
+    if routine := ctx.step.read(Routine, _key(ctx, name)):
+        return routine
+    raise Refusal(f"No tienes una rutina «{plain(name)}». Las ves con `/routine list`.")
+
+
+def _scheduled(ctx: Context, routine: Routine) -> list[tasks.Task]:
+    call = Invocation(action=RUN.name, args={"name": routine.name})
+    return [
+        task
+        for task in ctx.step.query(tasks.Task, tasks.task_key(ctx.person.id, "-").partition)
+        if task.calls == [call]
+    ]
+
+
+class Resolved(Named):
+    routine: SkipJsonSchema[Routine | None] = None
+
+
+def prepare_save(ctx: Context, args: Resolved) -> Intent[Resolved]:
+    last = ctx.chat.slot(LastPlan)
+    if last is None or last.person != ctx.person.id or ctx.now - last.at > limits.LISTING_SECONDS:
+        raise Refusal("No tengo un plan tuyo reciente en este chat. Ejecuta uno y, si funciona, lo guardo.")
+    if not last.worked:
+        raise Refusal("El último plan no terminó bien, así que no lo guardo como rutina.")
+    saved = ctx.step.query(Routine, routines_of(ctx.person.id))
+    if any(fold(routine.name) == fold(args.name) for routine in saved):
+        raise Refusal(f"Ya tienes una rutina «{plain(args.name)}». Elige otro nombre, o bórrala con `/routine del`.")
+    if len(saved) >= limits.ROUTINES_PER_PERSON:
+        raise Refusal(f"Ya tienes {len(saved)} rutinas, que es el máximo. Borra alguna con `/routine del`.")
+    routine = Routine(name=args.name, **last.model_dump(include={"commands", "writes", "hosts", "profile"}))
+    return Intent(
+        Resolved(name=args.name, routine=routine),
+        f"Guardar como «{plain(args.name)}», y no volver a preguntar, {_where(routine)}:\n\n{_shown(routine)}",
+        # Only the person can turn an approval for one run into a standing one.
+        risk=Risk.DANGER if ctx.call.asked_by == "model" else None,
+    )
+
+
+def save(ctx: Context, args: Resolved) -> Done:
+    routine = args.routine
+    assert routine is not None
+    ctx.step.put(_key(ctx, routine.name), routine)
+    proposal = gate.propose(ctx, RUN, {"name": routine.name})
+    routine.digest = proposal.digest
+    ctx.step.put(_key(ctx, routine.name), routine)
+    ctx.step.put(standing_key(ctx.person.id, proposal.digest), Standing.of(proposal, ctx.now))
+    return Done(
+        f"Guardé la rutina «{plain(routine.name)}», {_where(routine)}:\n\n{_shown(routine)}\n\n"
+        f"Corre sin pedir aprobación con {code(f'/routine run {routine.name}')}, "
+        "mientras no cambien sus comandos, su equipo ni su perfil."
+    )
+
+
+def prepare_run(ctx: Context, args: Resolved) -> Intent[Resolved]:
+    routine = _find(ctx, args.name)
+    if ctx.turn.hosts and set(ctx.turn.hosts) != set(routine.hosts):
+        raise Refusal(
+            f"La rutina «{plain(routine.name)}» solo corre {_where(routine)}. "
+            "Para otro equipo, ejecuta allí sus comandos y guárdalos con otro nombre."
+        )
+    try:
+        lines = parse_plan(routine.commands)
+        verdicts = [only_reads(ctx, host_named(ctx.step, name), lines, routine.profile) for name in routine.hosts]
+    except Unsupported as error:
+        raise Refusal(f"La rutina «{plain(routine.name)}» ya no puede correr. {plain(str(error))}") from None
+    return Intent(
+        Resolved(name=args.name, routine=routine),
+        f"Ejecutar la rutina «{plain(routine.name)}»:\n\n{_shown(routine)}",
+        summary=f"rutina {routine.name}: {' ; '.join(routine.commands)}",
+        risk=Risk.INSPECT if all(verdicts) and not routine.writes else Risk.DANGER,
+        hosts=routine.hosts,
+        profile=routine.profile,
+        binding={"routine": routine.name, "commands": routine.commands},
+    )
+
+
+def run(ctx: Context, args: Resolved) -> Done:
+    """A scheduled one that keeps failing is paused by its task."""
+    routine, host = args.routine, ctx.host.name
+    assert routine is not None
+    (result,) = ctx.on_hosts([host], RunPlan(commands=routine.commands, read_only=not routine.writes)).values()
+    done = plan_done(ctx, routine.commands, result) if isinstance(result, PlanResult) else _not_run(host, result)
+    worked = isinstance(result, PlanResult) and result.worked
+    text = f"La rutina «{plain(routine.name)}» {'terminó bien' if worked else '**falló**'}.\n\n{done.text}"
+    return replace(done, text=text, failed=not worked)
+
+
+def _not_run(host: str, ended: Ended) -> Done:
+    return Done(f"En {code(host)}: {plain(ended.reason)}", brief=ended.reason, audit=ended.status)
+
+
+class Scheduling(Named):
+    when: str = Field(description="La frase de la persona, tal cual.")
+
+
+def prepare_schedule(ctx: Context, args: Scheduling) -> Intent[Scheduling]:
+    routine = _find(ctx, args.name)
+    tasks.resolve(ctx, args.when)
+    return Intent(args, f"Programar la rutina «{plain(routine.name)}» para {plain(args.when)}:\n\n{_shown(routine)}")
+
+
+def schedule(ctx: Context, args: Scheduling) -> Done:
+    routine = _find(ctx, args.name)
+    call = Invocation(action=RUN.name, args={"name": routine.name})
+    task = tasks.add(ctx, tasks.resolve(ctx, args.when), f"Rutina {routine.name}", calls=[call])
+    return Done(tasks.receipt(ctx, task), audit=task.id)
+
+
+def hear_schedule(utterance: Utterance) -> Json | None:
+    from houdi.spanish import times
+    from houdi.spanish.parts import Unclear
+
+    routine = rf"(?:{RUN_VERB}|programa|agenda) la rutina (?:de )?{_NAME}"
+    args = utterance.match(rf"{routine} (?:para )?(?P<when>.+)") or utterance.match(rf"(?P<when>.+?),? {routine}")
+    try:
+        return args if args and times.read(args["when"], utterance.now, whole=True) else None
+    except Unclear:
+        return None
+
+
+def list_routines(ctx: Context, args: Arguments) -> Done:
+    if not (routines := ctx.step.query(Routine, routines_of(ctx.person.id))):
+        return Done("No tienes rutinas. Cuando un plan funcione, dime «guarda esto como respaldo».")
+    rows = (f"- **{plain(r.name)}**: {code(shorten(' ; '.join(r.commands), 100))} {_where(r)}" for r in routines)
+    return Done("\n".join(["**Rutinas**", *rows]))
+
+
+def show(ctx: Context, args: Named) -> Done:
+    routine = _find(ctx, args.name)
+    notes = [
+        f"Programada: {tasks.when_in_words(task.schedule, task.due, ctx.now)}."
+        if task.timer
+        else f"Su programación está en pausa. Se retoma con `/task resume {task.id}`."
+        for task in _scheduled(ctx, routine)
+    ]
+    return Done("\n\n".join([f"**{plain(routine.name)}**, {_where(routine)}:", _shown(routine), *notes]))
+
+
+def delete(ctx: Context, args: Named) -> Done:
+    routine = _find(ctx, args.name)
+    scheduled = _scheduled(ctx, routine)
+    for task in scheduled:
+        tasks.remove(ctx.step, task)
+    ctx.step.delete(_key(ctx, routine.name))
+    ctx.step.delete(standing_key(ctx.person.id, routine.digest))
+    return Done(f"Borré la rutina «{plain(routine.name)}»{' y su programación' if scheduled else ''}.")
+
+
+RUN = Action(
+    name="routine.run",
+    domain="shell",
+    summary="Ejecuta una rutina guardada",
+    arguments=Resolved,
+    risk=Risk.DANGER,
+    run=run,
+    prepare=prepare_run,
+    slash=["/routine run <nombre:name...>"],
+    examples=[
+        "ejecuta la rutina respaldo",
+        "corré la rutina limpieza",
+        "lanza la rutina de respaldo",
+        "corre la rutina logs",
+    ],
+    counterexamples=["dame una rutina de ejercicios", "no ejecutes la rutina respaldo"],
+    hear=matching(rf"{RUN_VERB} (?:la |mi )?rutina (?:de )?{_NAME}"),
+    tool="run_routine",
+    on_host=True,
+    working="Ejecutando la rutina",
+)
+
+declare(
+    RUN,
+    Action(
+        name="routine.save",
+        domain="shell",
+        summary="Guarda como rutina el último plan que funcionó",
+        arguments=Resolved,
+        risk=Risk.CHANGE,
+        run=save,
+        prepare=prepare_save,
+        slash=["/routine save <nombre:name...>"],
+        examples=[
+            "guardá esto como respaldo",
+            "guarda eso como limpieza",
+            "guárdalo como rutina respaldo",
+            "guarda el plan como logs",
+            "guarda esto con el nombre respaldo",
+        ],
+        counterexamples=["guarda esto como notas.txt", "guárdalo como borrador"],
+        hear=matching(
+            rf"{_KEEP_AS}(?:{_A_ROUTINE})?"
+            rf"(?!(?:borrador|nota|archivo|pdf|contacto|favorito|recordatorio|rutina|habilidad|tarea)$){_NAME}",
+            _KEEP_AS + _A_ROUTINE + _WORDS,
+        ),
+        tool="save_routine",
+        guarded=True,
+        schedules=True,
+    ),
+    Action(
+        name="routine.schedule",
+        domain="schedule",
+        summary="Programa una rutina",
+        arguments=Scheduling,
+        risk=Risk.CHANGE,
+        run=schedule,
+        prepare=prepare_schedule,
+        slash=["/routine schedule <nombre:name> <cuándo:when...>"],
+        examples=[
+            "todos los días a las 3 ejecuta la rutina respaldo",
+            "corré la rutina limpieza cada 2 horas",
+            "ejecuta la rutina respaldo cada minuto",
+            "ejecuta la rutina logs en 2 minutos",
+        ],
+        hear=hear_schedule,
+        tool="schedule_routine",
+        guarded=True,
+        schedules=True,
+    ),
+    Action(
+        name="routine.list",
+        domain="shell",
+        summary="Lista tus rutinas",
+        arguments=Arguments,
+        risk=Risk.READ,
+        run=list_routines,
+        slash=["/routine list", "/routine"],
+        examples=["lista mis rutinas", "¿qué rutinas tengo?", "mostrame las rutinas", "¿cuáles son mis rutinas?"],
+        hear=matching(
+            r"(?:lista|listame|mostrame|muestrame) (?:mis|las) rutinas|que rutinas (?:tengo|hay)",
+            r"(?:cuales son )?mis rutinas",
+        ),
+        tool="list_routines",
+    ),
+    Action(
+        name="routine.show",
+        domain="shell",
+        summary="Muestra los comandos de una rutina",
+        arguments=Named,
+        risk=Risk.READ,
+        run=show,
+        slash=["/routine show <nombre:name...>"],
+        examples=["muéstrame la rutina respaldo", "¿qué hace la rutina limpieza?"],
+        hear=matching(rf"(?:muestrame|mostrame|muestra|que hace|que tiene) (?:la|mi) rutina (?:de )?{_NAME}"),
+    ),
+    Action(
+        name="routine.delete",
+        domain="shell",
+        summary="Borra una rutina y su programación",
+        arguments=Named,
+        risk=Risk.CHANGE,
+        run=delete,
+        slash=["/routine del <nombre:name...>"],
+        examples=["borra la rutina respaldo", "eliminá la rutina limpieza"],
+        hear=matching(rf"(?:borra|elimina|quita) (?:la|mi) rutina (?:de )?{_NAME}"),
+    ),
+)

@@ -1,0 +1,1 @@
+"""Plain Spanish requests about reminders and scheduled instructions."""

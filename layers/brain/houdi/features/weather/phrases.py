@@ -1,0 +1,218 @@
+"""Understanding a question about the weather: what is asked, where and when."""
+
+import re
+import unicodedata
+from dataclasses import replace
+from typing import Literal
+
+from houdi.features.weather import periods
+from houdi.spanish.hearing import Utterance
+from houdi_common.ports import Json
+from houdi_common.text import fold
+
+About = Literal["general", "rain", "snow", "storm", "cold", "heat", "sun", "wind", "fog", "daylight", "uv"]
+
+_TELL = (
+    r"(?:(?:y|oye|che|a ver) )?(?:(?:me )?(?:dime|decime|di|dame|das|dices|decis|decirme|darme|decir|dar|contame"
+    r"|cuentame|muestrame|mostrame|muestra|mostrar|mostrarme|ensename|pasame|tirame|busca|buscame|buscar|consulta"
+    r"|consultar|revisa|checa|chequea|comprueba|comprobar|confirma|mira|fijate|ver|averigua|encuentra|sabes|sabe"
+    r"|sabrias decirme|cachai|crees|dicen|se supone|se espera|es probable|sera|(?:tienes|tenes) (?:alguna )?idea de"
+    r"|informame(?: de| sobre)?|informacion (?:de|sobre)"
+    r"|(?:quiero|quisiera|necesito|me gustaria|queria)(?: saber| ver| conocer)?) )?(?:si |que (?=va|ll|ha|nev|niev))?"
+)
+_WILL = r"(?:(?:se )?(?:va|van|ira|vaya|vuelve|volvera) a |va |puede |podria |sigue |seguira |va a seguir )"
+_IS = (
+    r"(?:esta|estara|es|sera|son|seran|sigue|seguira|va|viene|anda|andara|pinta|se viene|se ve|amanece|amanecera"
+    rf"|{_WILL}(?:estar|ser|ponerse|amanecer))"
+)
+_MAKES = rf"(?:hace|hara|esta haciendo|{_WILL}(?:hacer|haciendo))"
+_THERE = (
+    rf"(?:hay|habra|tenemos|tendremos|vamos a tener|{_WILL}(?:haber|caer)|cae|caera|esta cayendo|se esperan?|se preven?"
+    r"|anuncian|dan|pronostican|se vienen?|vienen?|esta (?:previst[oa]|pronosticad[oa]|anunciad[oa]))"
+)
+_MUCH = r"(?:(?:much[oa]s?|muy|hart[oa]|bastante|demasiado|algo de|un poco de|mas|tanto|alguna?|una?) )?"
+_CHANCE = (
+    rf"(?:(?:que|cual es (?:la|el)|cuales son las|cuantas?|la|{_THERE}) )?{_MUCH}"
+    r"(?:probabilidad(?:es)?|posibilidad(?:es)?|chances?|porcentaje|riesgo|pronostico|prevision)"
+    r"(?: hay| habra)? de(?: que)?"
+)
+_NEED = (
+    r"(?:(?:necesito|necesitare|voy a necesitar|debo|deberia|tengo que|tendre que|hay que|(?:me )?(?:hace|hara) falta"
+    r"|(?:me )?conviene|es necesario|sera necesario|ocupo)"
+    r"(?: (?:de )?(?:llevar(?:me)?|usar|ponerme|coger|sacar|traer|salir con))?"
+    r"|(?:me )?llevo|me pongo|salgo con|saco|cojo)(?: (?:el|la|un|una|mi|mis|las|los))?"
+)
+_WEATHER = r"(?:clima|tiempo|climita)"
+_REPORT = (
+    r"(?:(?:pronostico|prevision|prediccion|reporte|informe|parte|estado|condiciones) "
+    rf"(?:del {_WEATHER}|meteorologic[oa]s?|climatic[oa]s?)|pronostico|prevision)"
+    r"(?: extendido| semanal| actual(?:es)?)?"
+)
+_DEGREES = (
+    r"(?:temperaturas?(?: (?:maximas?|minimas?|mas alta|mas baja|actual|exterior|ambiente))?"
+    r"(?: y (?:la )?(?:maximas?|minimas?))?|sensacion termica|humedad)"
+)
+
+
+def _falls(verbs: str, infinitive: str, nouns: str) -> str:
+    return (
+        rf"(?:(?:cuando|a que hora|que dias?|cuanto) )?(?:{verbs}|{_WILL}(?:{infinitive}))(?: mucho| fuerte)?"
+        rf"|(?:cuando )?{_THERE} {_MUCH}(?:{nouns})(?: en el pronostico| prevista| pronosticada)?"
+        rf"|{_CHANCE} (?:{nouns}|{verbs}|{infinitive})(?: hay| habra)?"
+    )
+
+
+def _feels(adjectives: str) -> str:
+    """Not a bare "está frío", which could be the coffee."""
+    day = rf"(?:el {_WEATHER}|el dia)"
+    return (
+        rf"(?:que tan|cuan) (?:{adjectives}) {_IS}(?: {day})?|{day} {_IS} {_MUCH}(?:{adjectives})"
+        rf"|{_IS} {_MUCH}(?:un dia (?:{adjectives})|(?:{adjectives})(?: {day}|(?= a?fuera)))"
+        rf"|(?:estara|va a estar) {_MUCH}(?:{adjectives})"
+    )
+
+
+_QUESTIONS: dict[About, str] = {
+    "general": (
+        rf"(?:como|que tal|cual|cuales|que onda(?: con)?)(?: {_IS})? (?:el|la|las) "
+        rf"(?:{_WEATHER}|{_REPORT}|{_DEGREES})(?: actual)?"
+        rf"|(?:que|cual|que tal) (?:{_WEATHER}|{_REPORT}|{_DEGREES}) (?:{_MAKES}|{_THERE})|como {_IS} a?fuera"
+        rf"|cuanto {_MAKES} (?:de temperatura|a?fuera)"
+        rf"|(?:(?:el|la|las|un) )?(?:clima|{_REPORT}|{_DEGREES})(?: actual)?|el tiempo(?: actual| que {_MAKES})?"
+        rf"|que dice (?:el|la) {_REPORT}|(?:cuantos grados|cuanta humedad) (?:{_MAKES}|{_THERE}|hacen|haran)"
+        rf"|a (?:cuantos grados|que temperatura) (?:estamos|estaremos|vamos a estar)|el {_WEATHER} como {_IS}"
+        rf"|(?:cual|cuanto|de cuanto) {_IS} la (?:maxima|minima)|que dia (?:hace|hara|va a hacer)"
+        rf"|{_MAKES} (?:buen|mal|bueno|malo|lindo)(?: {_WEATHER}| dia)?|{_THERE} (?:buen|mal) {_WEATHER}"
+        rf"|{_IS} (?:lindo|feo|bueno|bonito|agradable|malo) (?:el {_WEATHER}|a?fuera)|{_THERE} {_MUCH}humedad"
+        rf"|(?:subira|bajara|va a (?:subir|bajar)) la temperatura|(?:cambiara|mejorara|va a mejorar) el {_WEATHER}"
+    ),
+    "rain": (
+        _falls(
+            "llueve|llovera|llueva|llovizna|(?:esta|estara|sigue|seguira) (?:lloviendo|lloviznando|chispeando)",
+            "llover|lloviznar|chispear|garuar|(?:estar )?lloviendo",
+            "lluvias?|precipitacion(?:es)?|chubascos?|lloviznas?|aguaceros?",
+        )
+        + rf"|(?:se (?:larga|largara|pone|pondra|suelta)|{_WILL}(?:largar|poner|soltar)) a llover"
+        rf"|{_NEED} (?:paraguas|impermeable|chubasquero|sombrilla|botas de (?:lluvia|agua))"
+        rf"|{_IS} (?:un dia )?lluvioso|(?:a que hora|cuando) (?:para|deja|parara|dejara|empieza|empezara"
+        r"|va a (?:parar|dejar|empezar)) (?:de|a) llover"
+    ),
+    "snow": _falls("nieva|nevara|nieve|(?:esta|estara|sigue) nevando", "nevar", "nieve|nevadas?"),
+    "storm": _falls("graniza|granizara", "granizar", "tormentas?(?: electricas?)?|granizo|truenos"),
+    "cold": (
+        rf"{_MAKES} {_MUCH}(?:frio|friito|friecito|fresco|fresquito|fresquete)"
+        rf"|{_feels('frio|fresco|helado')}|(?:cuanto|que tanto) frio {_MAKES}"
+        rf"|{_WILL}(?:helar|refrescar)|helara|{_THERE} heladas?|me abrigo"
+        rf"|{_NEED} (?:abrigo|campera|chaqueta|chamarra|parka|sueter|jersey|bufanda|poleron|abrigarme)"
+    ),
+    "heat": rf"{_MAKES} {_MUCH}calor(?:cito|azo|on)?|{_feels('caluroso|calido|caliente')}"
+    rf"|(?:cuanto|que tanto) calor {_MAKES}",
+    "sun": (
+        rf"(?:{_MAKES}|{_THERE}) {_MUCH}(?:sol|solcito|solecito|nubes)|{_IS} {_MUCH}(?:soleado|nublado|despejado)"
+        rf"|{_feels('soleado|nublado|despejado')}|(?:saldra|va a salir) el sol|como (?:esta|estara) el cielo"
+        rf"|{_NEED} (?:gafas|lentes|anteojos) de sol"
+    ),
+    "wind": (
+        rf"(?:{_MAKES}|{_THERE}|corre) {_MUCH}(?:viento|aire)|{_IS} {_MUCH}ventoso|cuanto viento (?:{_MAKES}|{_THERE})"
+        r"|(?:cual es )?(?:la )?velocidad del viento|como (?:esta|estara) el viento"
+    ),
+    "fog": rf"{_THERE} {_MUCH}(?:niebla|neblina)",
+    "daylight": (
+        r"(?:a que hora|cuando) (?:amanece(?:ra)?|anochece(?:ra)?|atardece|oscurece"
+        rf"|(?:sale|saldra|se pone|se pondra) el sol|{_IS} (?:el amanecer|el atardecer|la (?:puesta|salida) del? sol))"
+    ),
+    "uv": (
+        rf"(?:(?:cual|como) {_IS} )?(?:el |la )?(?:indice|radiacion) (?:uv|ultravioleta)"
+        rf"|{_NEED} (?:(?:protector|crema|bloqueador) solar|bloqueador)"
+    ),
+}
+_CLUES: dict[About, str] = {
+    "general": r"clima|tiempo|pronost|previs|predic|meteo|temperatura|termica|humed|grados|maxima|minima|fuera|dia"
+    r"|buen|mal|lindo",
+    "rain": "llov|lluv|llue|chisp|garu|precip|chubas|aguacero|paraguas|impermeable|sombrilla|botas",
+    "snow": "nev|niev",
+    "storm": "graniz|tormenta|trueno",
+    "cold": "fri[oie]|fres|hela|abrig|campera|chaqueta|chamarra|parka|sueter|jersey|bufanda|poleron",
+    "heat": "calor|calur|calid|calient",
+    "sun": r"sol\b|sole?cito|soleado|nub|despejado|cielo",
+    "wind": r"viento|ventoso|aire\b",
+    "fog": "niebla|neblina",
+    "daylight": r"amanec|anochec|atardec|oscurec|sol\b",
+    "uv": "uv|ultravioleta|solar|bloqueador",
+}
+"""The patterns are slow to compile, and every message comes by here: one is tried only if its clue is present."""
+_NEEDS_A_DETAIL = rf"tiempo|(?:como|que tal) {_IS} el dia|(?:la )?(?:maxima|minima)"
+"""Alone, these could be about anything."""
+_NEEDS_BOTH = rf"(?:como|que tal) (?:estara|pinta|se viene|{_WILL}estar)|(?:estara|{_WILL}estar) (?:lindo|feo|bonito)"
+"""With a time and a capitalised place: "¿cómo va a estar el finde en Mar del Plata?"."""
+_HERE = (
+    r"(?:,? (?:(?:por |ahi |alla )?(?:aqui|aca|afuera|fuera)|local|cerca de mi|en (?:la calle|el exterior)"
+    r"|(?:en|de|para) (?:mi|esta|la) (?:ciudad|zona|area|barrio|pueblo|localidad|comuna|ubicacion|region)"
+    r"(?: actual)?))?"
+)
+_PLACE = r"[a-z0-9][a-z0-9 .,'()-]{1,60}"
+_NOT_IN_A_NAME = re.compile(
+    r"\b(?:y|o|e|que|si|no|por|para|con|sin|a|al|me|te|se|lo|le|mis?|tus?|sus?|nuestr\w+|est[aeo]s?|es[aeo]s?|una?"
+    r"|cada|tod[oa]s?"
+    r"|como|cuando|donde|porque|hay|es|ayer|anoche|hoy|manana|pasad[oa]|semanas?|mes(?:es)?|anos?|dias?|horas?|minutos?"
+    r"|verano|invierno|otono|primavera|navidad|vacaciones|enero|febrero|marzo|abril|junio|agosto|septiembre|octubre"
+    r"|noviembre|diciembre|grados|celsius|fahrenheit|centigrados|ingles|general|promedio|marte|casa|oficina|trabajo"
+    r"|\d{3,}"
+    r"|servidor\w*|server|cpu|gpu|disco|pc|equipo|sistema|raspberry|nas|host|produccion|ventas?|gastos|ingresos|demanda"
+    r"|respuesta|ejecucion|carga|espera|actividad|coccion|fusion|ebullicion|color|uso|viaje|vuelo|entrega|partidos?)\b"
+    r"|^(?:mayo|julio)$"
+)
+_LOOKS_COMMON = r"\b(?:(?:punta|ciudad) del este|general (?=\w)|tres de febrero)\b"
+"""Parts of real names."""
+_WITH_ARTICLE = re.compile(
+    r"la (?:plata|serena|paz|habana|rioja|coruna|pampa|matanza|florida|laguna|haya|cdmx|ciudad de \w+)|las (?:vegas"
+    r"|palmas|condes)"
+    r"|el (?:salvador|calafate|cairo|bolson|chalten|paso|alto|df)|los (?:angeles|cabos|mochis|andes)"
+)
+
+
+def hear(utterance: Utterance) -> Json | None:
+    if len(utterance.text) > 160:
+        return None
+    text, when = periods.split(re.sub("[¿?¡!]", "", unicodedata.normalize("NFC", utterance.text)))
+    if when and periods.resolve(when, utterance.now.date()) is None:
+        return None
+    rest = replace(utterance, text=text)
+    likely = [(about, _QUESTIONS[about]) for about, clue in _CLUES.items() if re.search(clue, rest.folded)]
+    vague = [("", _NEEDS_A_DETAIL)] if re.search("tiempo|dia|maxima|minima", rest.folded) else []
+    if when and (heard := rest.match(rf"{_TELL}(?:{_NEEDS_BOTH}) en (?P<place>{_PLACE})")):
+        named = heard["place"][0].isupper() and _is_a_place(heard["place"], rest.folded)
+        return {**heard, "when": when} if named else None
+    for about, question in (*likely, *vague):
+        where = rf"(?:,? (?:en|para|de|por) (?P<place>{_PLACE}))?"
+        heard = rest.match(
+            rf"(?:en (?P<first>{_PLACE}?),? )?{_TELL}(?:{question}){_HERE}{where}(?:,? (?:o no|verdad|cierto))?"
+        )
+        if heard is None or len(heard) > 1:
+            continue
+        place = (heard.get("place") or heard.get("first", "")).strip(" ,.")
+        if (place and not _is_a_place(place, rest.folded)) or not (about or place or when):
+            continue
+        return {k: v for k, v in {"place": place, "when": when, "about": about != "general" and about}.items() if v}
+    # As typed into a search box: "clima Rosario".
+    heard = rest.match(rf"clima (?!(?:del?|en|para) )(?P<place>{_PLACE})")
+    if heard and heard["place"][0].isupper() and _is_a_place(heard["place"], rest.folded):
+        return {**heard, "when": when} if when else heard
+    return None
+
+
+def _is_a_place(name: str, question: str) -> bool:
+    folded, capitalised = fold(name), name != name.lower()
+    if (
+        _NOT_IN_A_NAME.search(re.sub(_LOOKS_COMMON, "", folded))
+        or len(folded.split()) > 6
+        or re.search(r"\w\.\w{2,4}$", folded)
+    ):
+        return False
+    # "El tiempo de cocción" and "la temperatura de color" are not towns.
+    if re.search(
+        rf"(?:tiempo|temperatura|humedad|pronostico|prevision|maxima|minima) (?:de|para|por) {re.escape(folded)}",
+        question,
+    ):
+        return capitalised or f"del tiempo para {folded}" in question or f"del tiempo de {folded}" in question
+    return capitalised or not re.match(r"(?:el|la|los|las) ", folded) or bool(_WITH_ARTICLE.match(folded))

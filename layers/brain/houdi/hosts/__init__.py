@@ -1,1 +1,0 @@
-"""The brain's view of its runners, and of the jobs that it has given them."""

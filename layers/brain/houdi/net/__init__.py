@@ -1,0 +1,1 @@
+"""HTTP: one attempt, limits on time and size, and the address guard."""

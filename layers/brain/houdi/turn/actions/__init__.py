@@ -1,0 +1,1 @@
+"""The turn's own actions: approving, stopping, asking the model, and help."""

@@ -1,0 +1,186 @@
+"""What Houdi says about its own abilities. All of it is derived from the declarations."""
+
+from typing import Any
+
+from pydantic import Field
+
+from houdi.actions import catalog
+from houdi.actions.action import DOMAINS, Action, Arguments, Domain, Done, Risk
+from houdi.actions.context import Context
+from houdi.actions.slash import syntax
+from houdi.base.errors import Refusal
+from houdi.base.markdown import code, plain
+from houdi.models.providers import NO_MODEL, default_model
+from houdi.roster.people import Role
+from houdi.spanish.hearing import matching
+from houdi.turn.prompt import usable_tools
+from houdi_common import __version__
+from houdi_common.text import fold, shorten
+
+
+def _visible(ctx: Context) -> dict[Domain, list[Action[Any]]]:
+    actions = [action for action in catalog.load().values() if action.slash and ctx.person.role >= action.role]
+    return {domain: own for domain in DOMAINS if (own := [action for action in actions if action.domain == domain])}
+
+
+def _commands(actions: list[Action[Any]]) -> str:
+    return " ".join(dict.fromkeys(f"/{syntax(source).words[0]}" for action in actions for source in action.slash))
+
+
+class Greeting(Arguments):
+    payload: str = ""
+    """Telegram appends one when a chat is opened from a link."""
+
+
+def start(ctx: Context, args: Greeting) -> Done:
+    if ctx.person.role is Role.GUEST:
+        return Done(
+            "Hola, soy Houdi. Puedes conversar conmigo y pedirme recordatorios, por ejemplo: "
+            "«recuérdame mañana a las 9 llamar al banco».\n\nCon /help ves los comandos."
+        )
+    text = (
+        "Hola, soy Houdi. Dime qué necesitas con tus palabras, por ejemplo: «¿qué ocupa más espacio en mi workspace?». "
+        "Te explico el plan, lo ejecuto en tu equipo y te pido aprobación antes de cambiar algo.\n\n"
+        "Con /help ves los comandos."
+    )
+    return Done(text if ctx.chat.model or default_model(ctx.settings) else f"{text}\n\n{NO_MODEL}")
+
+
+class Topic(Arguments):
+    topic: str = ""
+
+
+def help_(ctx: Context, args: Topic) -> Done:
+    visible, topic = _visible(ctx), fold(args.topic).removeprefix("/")
+    if not topic:
+        sections = [f"**{DOMAINS[domain]}**\n{_commands(actions)}" for domain, actions in visible.items()]
+        return Done(
+            "\n\n".join(["Escríbeme con tus palabras, o usa un comando.", *sections, "Más detalle: `/help exec`."])
+        )
+    everything = [action for actions in visible.values() for action in actions]
+    found = [action for action in everything if any(syntax(source).words[0] == topic for source in action.slash)]
+    found = found or [
+        action for action in everything if topic == action.domain or topic in fold(DOMAINS[action.domain])
+    ]
+    if not found:
+        raise Refusal(f"No tengo ayuda sobre «{plain(shorten(args.topic, 40))}». Con /help ves todos los comandos.")
+    return Done("\n".join(map(_explained, found)))
+
+
+def _explained(action: Action[Any]) -> str:
+    example = f" Por ejemplo: «{plain(action.examples[0])}»." if action.examples else ""
+    return f"- {code(syntax(action.slash[0]).shown)}: {plain(action.summary)}.{example}"
+
+
+def domains(ctx: Context, args: Arguments) -> Done:
+    rows = (f"- **{DOMAINS[domain]}** ({code(domain)}): {_commands(own)}" for domain, own in _visible(ctx).items())
+    return Done("**Dominios**\n" + "\n".join(rows))
+
+
+def version(ctx: Context, args: Arguments) -> Done:
+    return Done(f"Houdi {__version__}")
+
+
+class MoreTools(Arguments):
+    domain: Domain = Field(description="schedule: recordatorios; skills: reglas permanentes; system: el propio Houdi.")
+
+
+def more_tools(ctx: Context, args: MoreTools) -> Done:
+    names = [action.tool for action in usable_tools(ctx) if action.domain == args.domain and action.tool]
+    if not names:
+        reasons = (
+            action.needs(ctx) for action in catalog.load().values() if action.needs and action.domain == args.domain
+        )
+        raise Refusal(next(filter(None, reasons), "No hay herramientas de ese dominio en este chat."))
+    ctx.turn.domains.append(args.domain)
+    return Done("Ya puedes usar: " + ", ".join(names))
+
+
+catalog.declare(
+    Action(
+        name="help.start",
+        domain="system",
+        summary="Saluda y explica cómo empezar",
+        arguments=Greeting,
+        risk=Risk.READ,
+        run=start,
+        slash=["/start", "/start <código:payload>"],
+        role=Role.GUEST,
+    ),
+    Action(
+        name="help.show",
+        domain="system",
+        summary="Muestra los comandos, o explica uno",
+        arguments=Topic,
+        risk=Risk.READ,
+        run=help_,
+        slash=["/help [comando:topic]", "/ayuda [comando:topic]"],
+        examples=[
+            "¿qué puedes hacer?",
+            "ayuda",
+            "¿qué comandos hay?",
+            "¿qué sabés hacer?",
+            "¿en qué me puedes ayudar?",
+            "mostrame los comandos",
+            "¿qué cosas podís hacer?",
+            "¿cuáles son tus funciones?",
+        ],
+        counterexamples=["ayuda con mi tesis", "¿qué puedes hacer con un PDF?", "¿qué comandos hay para ver el disco?"],
+        hear=matching(
+            r"(?:ver la |muestrame la |mostrame la |necesito )?ayuda|help|menu|como (?:te uso|se te usa)",
+            r"(?:que|que cosas|que mas|que tanto) (?:puedes|podes|podis?|sabes|sabis?) hacer(?: tu| vos| por mi)?",
+            r"(?:en|con) que (?:me )?(?:puedes|podes|podis?) ayudar(?:me)?",
+            r"(?:que|cuales) (?:comandos|funciones) (?:hay|tienes|tenes|tenis|puedo usar)(?: disponibles)?",
+            r"(?:(?:muestrame|mostrame|dame|lista|ver|cuales son) )?(?:(?:la )?lista de |los |tus )?"
+            r"(?:comandos|(?<=tus )funciones)(?: disponibles)?",
+        ),
+        role=Role.GUEST,
+    ),
+    Action(
+        name="help.domains",
+        domain="system",
+        summary="Muestra las áreas en que puedo ayudar",
+        arguments=Arguments,
+        risk=Risk.READ,
+        run=domains,
+        slash=["/domains"],
+        role=Role.GUEST,
+    ),
+    Action(
+        name="help.version",
+        domain="system",
+        summary="Muestra la versión",
+        arguments=Arguments,
+        risk=Risk.READ,
+        run=version,
+        slash=["/version"],
+        examples=[
+            "¿qué versión de houdi eres?",
+            "¿qué versión sos?",
+            "¿cuál es tu versión?",
+            "dime tu versión",
+            "versión del bot",
+            "¿qué versión tenés?",
+            "¿en qué versión estás?",
+            "decime la versión de houdi",
+        ],
+        counterexamples=["¿qué versión de python tengo?", "actualízate a la última versión"],
+        hear=matching(
+            r"(?:en )?que version(?: de houdi| del bot)? (?:eres|sos|eri|tienes|tenes|estas|corres|es esta)",
+            r"(?:(?:cual es|dime|decime|dame) )?(?:tu version|(?:la )?version (?:de houdi|del bot|del agente))",
+        ),
+        role=Role.GUEST,
+    ),
+    Action(
+        name="help.tools",
+        domain="system",
+        summary="Habilita las herramientas de un dominio. Úsala antes de decir que no puedes hacer algo",
+        arguments=MoreTools,
+        risk=Risk.READ,
+        run=more_tools,
+        tool="more_tools",
+        always_offered=True,
+        role=Role.GUEST,
+        working="Pensando",
+    ),
+)
