@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from houdi.base.services import Services
+from houdi import app
 from houdi.base.transaction import Transaction
 from houdi.memory import archive, importing
 from houdi.memory.entries import Entry, Shelf
@@ -62,7 +62,7 @@ def spanish_conversation() -> dict[str, Any]:
 def recalls(conversation: dict[str, Any], backend: str) -> list[float]:
     shelf = Shelf("person:owner", "cli:1")
     with fresh_ports() as ports:
-        services = Services(Settings({"HOUDI_MEMORY_BACKEND": backend}), ports)
+        services = app.build(Settings({"HOUDI_MEMORY_BACKEND": backend}), ports)
         source = "\n".join(map(json.dumps, conversation["turns"]))
         archive.add_all(services, shelf, importing.parse(source, ZoneInfo("UTC"), NOW.timestamp()))
         shares = []
@@ -105,7 +105,7 @@ def report_scale(count: int) -> None:
     entries = [Entry(n, start + n * 600, ("Persona", "Houdi")[n % 2], sentence(5, 30)) for n in range(count)]
     questions = [sentence(3, 8) + chance.choice(["", "", "", " ayer", " en marzo"]) for _ in range(QUESTIONS)]
     with fresh_ports() as ports:
-        services, tail, began = Services(Settings({}), ports), 2 * (limits.TAIL_ROWS - 1), time.process_time()
+        services, tail, began = app.build(Settings({}), ports), 2 * (limits.TAIL_ROWS - 1), time.process_time()
         archive.add_all(services, shelf, entries[:-tail])
         print(f"{count} turns: indexed in {time.process_time() - began:.1f} s of CPU")
         records = Transaction(services.store)
@@ -119,7 +119,7 @@ def report_scale(count: int) -> None:
             spent, reads = [], []
             for question in asked:
                 if state != "warm":
-                    services = Services(Settings({}), Ports(store, ports.queue, blobs))
+                    services = app.build(Settings({}), Ports(store, ports.queue, blobs))
                 calls.clear()
                 began = time.process_time()
                 search(services, shelf, question, NOW, 5)

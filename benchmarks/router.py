@@ -15,6 +15,7 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from houdi import app
 from houdi.router import corpus
 from houdi.router.offering import SERVED_BY_THE_USUAL
 from houdi.router.router import Router, Situation
@@ -24,12 +25,12 @@ SITUATION = Situation(datetime(2027, 3, 10, 14, 20, tzinfo=ZoneInfo("America/San
 COLD_START = """
 import time
 from datetime import UTC, datetime
-from houdi.registry import registry
-registry.load()
+from houdi import app
+app.catalog()
 started = time.process_time()
 from houdi.router.router import Router, Situation
 from houdi.router.weights import shipped
-router, _ = Router(), shipped()
+router, _ = Router(app.catalog()), shipped()
 loaded = time.process_time()
 router.route("recordame mañana a las 10 pagar expensas", Situation(datetime.now(UTC)))
 print(loaded - started, time.process_time() - loaded)
@@ -73,7 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--errors", action="store_true", help="list the requests that got another domain")
-    options, router = parser.parse_args(), Router()
+    options, router = parser.parse_args(), Router(app.catalog())
     for path in [REGIONAL, *options.files]:
         measure(router, path, options.errors)
     forbidden = corpus.lines("must_not_act")

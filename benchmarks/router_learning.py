@@ -15,6 +15,7 @@ from string import ascii_lowercase
 
 from router import REGIONAL, SITUATION, cpu_ms, labelled
 
+from houdi import app
 from houdi.router.learning import improving
 from houdi.router.router import Router, words_of
 from houdi.router.tuning import Tuning, unpacked
@@ -43,7 +44,7 @@ class Score:
 
 
 def score(tuning: Tuning, held: list[improving.Case]) -> Score:
-    router = Router(tuning)
+    router = Router(app.catalog(), tuning)
     results = [(router.route(text, SITUATION), domain) for text, domain in held]
     alone = [decision.domain != domain for decision, domain in results if decision.calls]
     return Score(len(held), sum(decision.domain != domain for decision, domain in results), len(alone), sum(alone))
@@ -58,7 +59,7 @@ def replay(rows: list[improving.Case], seed: int, noise: float) -> tuple[list[Sc
     print(f"order {seed}: {len(held)} held out\n  seen  right  errors  wrong alone  version")
     for seen in range(0, len(stream) + 1, STEP):
         started = time.process_time()
-        kept = improving.fit(tuning, stream[:seen], PASSES).tuning if seen else None
+        kept = improving.fit(Router(app.catalog(), tuning), stream[:seen], PASSES).tuning if seen else None
         note = f"{'kept' if kept else 'refused'}, {time.process_time() - started:.1f} CPU s" if seen else "shipped"
         tuning = kept or tuning
         now = score(tuning, held) if kept or not curve else curve[-1]
@@ -89,7 +90,7 @@ def summarise(title: str, pairs: list[tuple[Score, Score]]) -> None:
 def costs(tuning: Tuning, rows: list[improving.Case]) -> None:
     stored, started = tuning.dumps(), time.process_time()
     unpacked.cache_clear()
-    router = Router(Tuning.loads(stored))
+    router = Router(app.catalog(), Tuning.loads(stored))
     router.scores("hola")
     load = (time.process_time() - started) * 1000
     route = statistics.median(cpu_ms(router, text) for text, _ in rows[:MESSAGES])
@@ -98,7 +99,7 @@ def costs(tuning: Tuning, rows: list[improving.Case]) -> None:
     for size in (limits.FITTED_CHARS // most, limits.RECORDED_CHARS):
         texts = ("".join(chance.choices(ascii_lowercase + "  ", k=size)) for _ in range(most))
         started = time.process_time()
-        improving.fit(Tuning(), [(text, chance.choice(LABELS)) for text in texts], MOST_PASSES)
+        improving.fit(Router(app.catalog(), Tuning()), [(text, chance.choice(LABELS)) for text in texts], MOST_PASSES)
         took, peak = time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         print(f"the longest fit to {most} random texts of {size} letters: {took:.0f} CPU s; peak so far {peak} MB")
 

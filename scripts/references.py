@@ -4,9 +4,9 @@ import ast
 from importlib import import_module
 from pathlib import Path
 
-from houdi.actions import catalog
-from houdi.actions.action import DOMAINS, Risk
+from houdi import app
 from houdi.actions.slash import syntax
+from houdi.chats.risk import Risk
 from houdi.roster.people import Role
 from houdi_cli.home import all_sections
 from houdi_common import limits
@@ -27,7 +27,7 @@ def commands() -> list[str]:
         "Funcionan en todos los canales. `<así>` es obligatorio y `[así]`, opcional; un valor con espacios va entre "
         "comillas. El rol es el mínimo que hace falta. ✓ marca lo que suele pedir aprobación.",
     ]
-    for domain, title in DOMAINS.items():
+    for domain in app.catalog().domains.values():
         rows = [
             [
                 "<br>".join(dict.fromkeys(f"`{syntax(source).shown}`" for source in action.slash)),
@@ -35,16 +35,16 @@ def commands() -> list[str]:
                 f"«{action.examples[0]}»" if action.examples else "",
                 ROLES[action.role],
             ]
-            for action in catalog.load().values()
-            if action.domain == domain and action.slash
+            for action in app.catalog().actions.values()
+            if action.domain == domain.name and action.slash
         ]
-        parts += [f"## {title}", table(["Comando", "Qué hace", "Con tus palabras", "Rol"], rows)]
+        parts += [f"## {domain.title}", table(["Comando", "Qué hace", "Con tus palabras", "Rol"], rows)]
     return parts
 
 
 def settings() -> list[str]:
     groups: dict[str, dict[str, list[str]]] = {}
-    for section in sorted(all_sections(), key=lambda section: (section.__module__, section.__name__)):
+    for section in all_sections():
         for name, field in section.model_fields.items():
             default = field.get_default(call_default_factory=True)
             shown = str(default).lower() if isinstance(default, bool) else default

@@ -5,8 +5,10 @@ import runpy
 
 import pytest
 
-from houdi.actions import catalog
+from houdi import app
+from houdi.actions.catalog import Catalog
 from houdi_common.bundled import bundled
+from tests.support.models import calls
 
 PAGES = [bundled("README.md"), bundled("SECURITY.md"), *sorted(bundled("docs").glob("*.md"))]
 # What differs from one run or machine to the next: sizes, shares and ids.
@@ -25,12 +27,20 @@ def test_the_conversations(world, page):
             assert re.search("(?m)^" + ".*".join(map(re.escape, VARYING.split(line))) + "$", heard), (said, heard)
 
 
-def test_the_example_action(world, monkeypatch):
+def test_the_example_feature_is_added_from_outside_the_package(world):
     (source,) = re.findall(r"(?s)```python\n(.*?)```", bundled("docs/architecture.md").read_text())
-    monkeypatch.setattr(catalog, "declare", lambda action: monkeypatch.setitem(catalog.load(), action.name, action))
-    exec(source, {"__name__": __name__})
-    (world.workspace / "notas.txt").write_text("a\nb\n")
-    assert world.send("/lines notas.txt").text == "notas.txt tiene 2 líneas."
+    exec(source, example := {"__name__": __name__})
+    catalog = Catalog([*app.catalog().features, example["FEATURE"]])
+    world.catalog = lambda: catalog
+    world.configure(HOUDI_TEA_MINUTES="4")
+
+    assert world.send("prepárame un té verde").text == "Te aviso en 4 min."
+    assert world.wait(241).text == "Tu té verde está listo."
+    assert "/tea" in world.send("/help") and "Cocina" in world.send("/domains")
+    world.model.will(calls("more_tools", domain="kitchen"), calls("brew_tea", kind="negro"), "Listo.")
+    assert "Te aviso en 4 min." in world.send("/ask quiero una infusión")
+    world.configure(HOUDI_TEA_MINUTES="mucho", OPENAI_API_KEY="", OPENAI_BASE_URL="")
+    assert "HOUDI_TEA_MINUTES" in world.send("/doctor").text.replace("\\", "")
 
 
 def test_the_references_are_current():

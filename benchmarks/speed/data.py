@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from houdi.base.services import Services
+from houdi import app
 from houdi.base.transaction import until_settled
 from houdi.chats.chat import Chat, chat_key
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.features.tasks import tasks
 from houdi.memory import archive
 from houdi.memory.entries import Entry, Shelf, person_owner
@@ -34,7 +34,7 @@ def sentence(words, length):
 def fill(houdi, own):
     """100,000 turns, all the owner's: `own` in the chat that is measured, and the rest spread over the others."""
     services, words, now = (
-        Services(Settings(houdi.variables), local.open_ports(houdi.home)),
+        app.build(Settings(houdi.variables), local.open_ports(houdi.home)),
         random.Random(0),
         time.time(),
     )
@@ -49,7 +49,7 @@ def fill(houdi, own):
 
 
 def _add_tasks(services, number, words, now):
-    changes, chat = Changes(services), f"cli:{number}"
+    changes, chat = ChatTransaction(services), f"cli:{number}"
     changes.put(chat_key(chat), Chat(id=chat))
     for n in range(10):
         schedule = times.read(f"en {n + 2} días", datetime.now(ZoneInfo("UTC")), whole=True)

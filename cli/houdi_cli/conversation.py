@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from houdi.actions import catalog
+from houdi import app
 from houdi.base.markdown import plain
 from houdi.channels.bridge_types import Answer, BridgeSettings, Post
 from houdi.chats.inbox import NotAccepted
@@ -16,9 +16,10 @@ from houdi_cli.errors import Problem
 from houdi_cli.home import home_of
 from houdi_cli.transport import HttpBridge, Transport
 from houdi_common import __version__
+from houdi_common.decoding import decode
 from houdi_common.limits import core as limits
 from houdi_common.ports import Unavailable
-from houdi_common.settings import Settings, decoded
+from houdi_common.settings import Settings
 
 _GOODBYES = ("/exit", "/quit", "/salir", "salir", "exit")
 
@@ -37,7 +38,7 @@ class Conversation:
         if self._interactive:
             self._catch_up()
             threading.Thread(target=self._listen, name="listener", daemon=True).start()
-        for text in self._typed() if self._interactive else map(decoded, sys.stdin.buffer):
+        for text in self._typed() if self._interactive else (decode(line).text for line in sys.stdin.buffer):
             if text.strip().lower() in _GOODBYES:
                 break
             if text.strip():
@@ -59,7 +60,7 @@ class Conversation:
         from prompt_toolkit.history import FileHistory, InMemoryHistory
         from prompt_toolkit.patch_stdout import patch_stdout
 
-        summaries = {"/" + " ".join(form.words): action.summary for action, form in catalog.syntaxes()}
+        summaries = {"/" + " ".join(form.words): action.summary for action, form in app.catalog().syntaxes}
         self._bookmark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         session: PromptSession[str] = PromptSession(
             history=InMemoryHistory()

@@ -9,11 +9,11 @@ import httpx
 from houdi.actions.finding import Finding, failure, fine, warning
 from houdi.base.markdown import code, plain
 from houdi.features.doctor import configuration, machinery
-from houdi.features.doctor.examination import CHECKS, examine
+from houdi.features.doctor.examination import examine
 from houdi.features.doctor.probe import SECONDS
 from houdi_cli import envfile
 from houdi_cli.errors import Problem
-from houdi_cli.home import ServerNote, all_sections, home_of, load_settings, on_this_machine, open_services
+from houdi_cli.home import ServerNote, catalog, home_of, load_settings, on_this_machine, open_services
 from houdi_cli.hosting import service
 from houdi_cli.hosting.credentials import runner_file, runner_settings
 from houdi_common.files import is_locked
@@ -28,10 +28,9 @@ _RESTORE = "Revisa el disco, o recupera un respaldo con `houdi restore ARCHIVO -
 
 
 def diagnose() -> list[Finding]:
-    all_sections()
     try:
         settings = load_settings()
-        if wrong := configuration.wrong(settings):
+        if wrong := configuration.wrong(settings, catalog().settings):
             return [*wrong, *_permissions(settings)]
         return [*_brain(settings), *_this_host(settings), *_permissions(settings), *_units()]
     except BadSetting as error:
@@ -48,7 +47,11 @@ def _brain(settings: Settings) -> list[Finding]:
         return _lone_runner(settings)
     note = ServerNote(home_of(settings)).read()
     # With no server, nothing reads the runner's heartbeats, and `_server` says all that there is to say.
-    checks = [check for check in CHECKS if check is not machinery.runners or (note and note["backend"] == "local")]
+    checks = [
+        check
+        for check in catalog().all(lambda feature: feature.doctor)
+        if check is not machinery.runners or (note and note["backend"] == "local")
+    ]
     return [_server(note), *examine(open_services(on_this_machine(settings)), checks, written)]
 
 

@@ -5,16 +5,22 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from houdi import app
 from houdi.base.services import Services
 from houdi.base.settings import known_zone
 from houdi_cli.errors import Problem
 from houdi_common import settings as loading
 from houdi_common.backends import open_ports
 from houdi_common.files import is_locked, kept_secret, try_lock, write_atomically
-from houdi_common.sections import complaints, sections_of
+from houdi_common.sections import complaints
 from houdi_common.settings import InstallSettings, Section, Settings
+
+if TYPE_CHECKING:
+    from houdi.actions.catalog import Catalog
 
 
 def load_settings() -> Settings:
@@ -39,7 +45,7 @@ def on_this_machine(settings: Settings) -> Settings:
 def open_services(settings: Settings | None = None) -> Services:
     """For a command that works on the stored data directly: the stack's if one is configured, else this machine's."""
     settings = settings or load_settings()
-    return Services(settings, open_ports(settings))
+    return app.build(settings, open_ports(settings), catalog=catalog)
 
 
 def services_in_use(settings: Settings | None = None) -> Services:
@@ -79,23 +85,25 @@ def nothing_running(settings: Settings) -> Iterator[None]:
         yield
 
 
+@cache
+def catalog() -> "Catalog":
+    """The brain's, with the settings of what shares its `.env` on this machine."""
+    from houdi.actions.catalog import Catalog
+    from houdi.actions.feature import Feature
+    from houdi_cli.hosting.settings import ServiceSettings
+    from houdi_runner.config import RunnerSettings
+
+    return Catalog([*app.catalog().features, Feature(name="host", settings=[RunnerSettings, ServiceSettings])])
+
+
 def all_sections() -> list[type[Section]]:
-    return sections_of("houdi_common", "houdi", "houdi_functions", "houdi_runner", "houdi_cli")
+    return catalog().settings
 
 
 def check_settings(settings: Settings) -> None:
     """Fail at the start, naming every wrong value, rather than in the middle of a conversation."""
-    from houdi.actions import catalog
-
-    catalog.load()
-    if problems := complaints(settings, Section.__subclasses__()):
+    if problems := complaints(settings, all_sections()):
         raise loading.BadSetting("\n".join(problems))
-
-
-def check_every_setting(settings: Settings) -> None:
-    """Also those of parts that are not loaded. Finding them would slow every start."""
-    all_sections()
-    check_settings(settings)
 
 
 def start_logging(settings: Settings, default: str) -> None:

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
+from houdi import app
 from houdi.base.services import Services
-from houdi_cli.home import ServerNote, check_settings, home_of
+from houdi_cli.home import ServerNote, catalog, check_settings, home_of
 from houdi_cli.runner_process import RunnerProcess
 from houdi_common import local
 from houdi_common.files import try_lock
@@ -44,7 +45,7 @@ def running(
 
         meanwhile()
         check_settings(settings)
-        services = Services(settings, local.ports_on(database), alone=True)
+        services = app.build(settings, local.ports_on(database), alone=True, catalog=catalog)
         services.shared(prompt.instructions)
 
         def sweep(*, wake_guards: bool = False) -> None:
@@ -95,7 +96,7 @@ def embedded(settings: Settings) -> Iterator[Services]:
         looker = threading.Thread(target=keep_looking, args=(take_turn(False),), name="embedded", daemon=True)
         looker.start()
         try:
-            yield Services(settings, local.ports_on(database))
+            yield app.build(settings, local.ports_on(database), catalog=catalog)
         finally:
             done.set()
             looker.join()

@@ -10,7 +10,7 @@ from houdi.base.errors import Refusal
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction, until_settled
 from houdi.chats.feed import TERMINAL
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.memory.archive import Snapshot
 from houdi.memory.entries import Shelf, person_owner
 from houdi.roster import people
@@ -34,9 +34,9 @@ class Memory:
         twin = self.shelf._replace(chat=f"telegram:{self.shelf.chat.partition(':')[2]}")
         return self.shelf if Snapshot(self.services, self.shelf).count else twin
 
-    def change(self, stage: Callable[[Changes], T]) -> T:
+    def change(self, stage: Callable[[ChatTransaction], T]) -> T:
         def attempt() -> T:
-            changes = Changes(self.services)
+            changes = ChatTransaction(self.services)
             result = stage(changes)
             changes.commit()
             return result

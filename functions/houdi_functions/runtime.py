@@ -5,6 +5,7 @@ import random
 from functools import lru_cache
 from importlib import import_module
 
+from houdi import app
 from houdi.base.logs import log
 from houdi.base.services import Services
 from houdi_common.backends import open_ports
@@ -23,7 +24,7 @@ def services() -> Services:
 def _services_with(parameters: frozenset[tuple[str, str]]) -> Services:
     settings = Settings({**dict(parameters), **Settings(os.environ).variables})
     _log_as_json(settings)
-    return Services(settings, open_ports(settings))
+    return app.build(settings, open_ports(settings))
 
 
 def _parameters() -> dict[str, str]:
@@ -44,8 +45,13 @@ def _log_as_json(settings: Settings) -> None:
 
 def _before_snapshot() -> None:
     """A snapshot makes imports free, so do them all. Clients, secrets and connections are made after it."""
-    import_module("houdi.actions.catalog").load()
-    for module in ("houdi_common.aws", "aws_lambda_powertools.utilities.parameters"):
+    app.catalog()
+    for module in (
+        "houdi.turn.worker",
+        "houdi.turn.reports",
+        "houdi_common.aws",
+        "aws_lambda_powertools.utilities.parameters",
+    ):
         import_module(module)
     for provider in import_module("houdi.models.providers").PROVIDERS:
         import_module(f"houdi.models.{provider.name}")

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from houdi_common.profiles import Profile, load_profiles, profiles_folder
-from houdi_common.sections import sections_of, variables_of
+from houdi_common.sections import variables_of
 from houdi_common.settings import BadSetting, InstallSettings, Section, Settings, Words
 
 INHERITED = ("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "XDG_RUNTIME_DIR")
@@ -63,7 +63,7 @@ def beat_file(settings: Settings) -> Path:
 
 
 def declared_variables() -> set[str]:
-    return set(variables_of(sections_of("houdi_common", "houdi_runner")))
+    return set(variables_of([InstallSettings, RunnerSettings]))
 
 
 def runner_variables(settings: Settings) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import time
 from functools import partial
 
-from houdi.base.services import Services
+from houdi import app
 from houdi.channels.bridge import Bridge
 from houdi.channels.bridge_types import Post
 from houdi_cli.engine import Engine
@@ -17,7 +17,7 @@ def test_three_runners_fan_out_and_one_dies_and_returns_with_no_model(houdi, bac
         "HOUDI_RUNNER_KEY": "key-of-the-first",
         "HOUDI_RUNNER_OFFLINE_SECONDS": "6",
     }
-    services = Services(Settings(houdi.variables), backend.ports(time.time))
+    services = app.build(Settings(houdi.variables), backend.ports(time.time))
     engine = Engine(services, partial(backend.deliver, services), partial(backend.tick, services))
     bridge = Bridge(services, str)
 

@@ -42,7 +42,7 @@ def test_one_machine_polls_telegram_and_listens_to_slack(houdi, command):
 def test_the_webhook_loads_no_action_model_or_client():
     program = "import sys, houdi_functions.routes.channels; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
-    heavy = ("houdi.registry", "houdi.models", "httpx", "slack_sdk", "markdown_it", "openai")
+    heavy = ("houdi.actions", "houdi.features", "houdi.models", "httpx", "slack_sdk", "markdown_it", "openai")
     assert [name for name in loaded if name.startswith(heavy)] == []
 
 

@@ -117,7 +117,9 @@ def test_chat_in_a_terminal(houdi):
         "OPENAI_BASE_URL": "",
         "PROMPT_TOOLKIT_NO_CPR": "1",
     }
-    with pexpect.spawn(houdi.program, env=variables, cwd=houdi.folder, encoding="utf-8", timeout=60) as terminal:
+    # A suite started with `&` ignores SIGINT, and a child would inherit that.
+    options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), "encoding": "utf-8", "timeout": 60}
+    with pexpect.spawn(houdi.program, env=variables, cwd=houdi.folder, **options) as terminal:
         terminal.expect("OPENAI_API_KEY")
         terminal.expect("›")
         terminal.send("/vers")

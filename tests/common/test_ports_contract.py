@@ -9,6 +9,7 @@ from houdi_common.limits import core as limits
 from houdi_common.ports import ABSENT, INBOX, TIMERS, Check, Conflict, Delete, Key, Put, TooLarge, dead_letters
 from tests.support.world import eventually
 
+pytestmark = pytest.mark.both_backends
 A, B = Key("p", "a"), Key("p", "b")
 THREADS = 6
 

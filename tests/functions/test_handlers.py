@@ -42,12 +42,13 @@ def test_the_sample_events(world):
 def test_importing_a_handler_needs_nothing_and_loads_no_sdk():
     source = (
         "import sys; from houdi_functions import brain, clock, webhook; "
-        "from houdi.registry import registry; registry.load(); print(*sys.modules)"
+        "from houdi import app; app.catalog(); print(*sys.modules)"
     )
     loaded = subprocess.run(
         [sys.executable, "-c", source], env={}, capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {
+        "chardet",
         "openai",
         "anthropic",
         "google.genai",

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from houdi import app
 from houdi_common.limits.channels import WEBHOOK_BODY_BYTES
 from houdi_common.limits.core import MESSAGE_BYTES
 
@@ -65,13 +66,12 @@ def webhook_bodies():
 
 
 def chat_commands():
-    from houdi.actions import catalog
     from houdi.base.errors import Refusal
 
     for command in ("/gmail send ", "/task add ", "/workspace read ", "/"):
         for piece in ('"', "a ", "a=", "“", " | "):
             with suppress(Refusal):
-                catalog.parse_command(command + filled(piece, MESSAGE_BYTES))
+                app.catalog().parse_command(command + filled(piece, MESSAGE_BYTES))
 
 
 PARSERS = {parser.__name__: parser for parser in (command_lines, times, markdown, webhook_bodies, chat_commands)}

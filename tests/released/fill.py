@@ -13,7 +13,7 @@ from pathlib import Path
 
 from surface import surface
 
-from houdi.actions import catalog
+from houdi import app
 from houdi.base.transaction import Transaction
 from houdi.router.learning import records
 from houdi_cli.backup.saving import save
@@ -105,7 +105,7 @@ def main(pinned):
         use_services(world, gmail)
         fit_the_router(world)
         leave_work(world, folder)
-        offered = surface(world.services, list(catalog.load().values()), Houdi(Path(name, "command"), model))
+        offered = surface(world.services, list(app.catalog().actions.values()), Houdi(Path(name, "command"), model))
         (pinned / "surface.json").write_text(json.dumps(offered, indent=1, ensure_ascii=False) + "\n")
         (folder / "now").write_text(repr(world.now))
         world.others["casa"].close()

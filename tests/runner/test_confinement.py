@@ -19,6 +19,7 @@ from houdi_common.limits import host as limits
 from houdi_common.profiles import load_profiles
 from houdi_common.work.workspace import ReadText, WriteText
 from houdi_runner.sandbox.client import PATH, Confinement
+from tests.support.confinement import require_confinement
 
 OPERATOR = load_profiles(bundled("agents"))["operator"]
 SONG = "pio-pio-del-canario"
@@ -26,8 +27,7 @@ SONG = "pio-pio-del-canario"
 
 @pytest.fixture(autouse=True)
 def needs_landlock(host):
-    if host.runner.machine.unconfined:
-        pytest.skip(host.runner.machine.unconfined)
+    require_confinement(host.runner)
 
 
 @pytest.fixture

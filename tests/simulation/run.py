@@ -6,7 +6,7 @@ import random
 from functools import partial
 from itertools import count
 
-from houdi.base.services import Services
+from houdi import app
 from houdi_cli.dev import lambdas
 from houdi_common.ports import INBOX, RESULTS, Put, Unavailable
 from houdi_functions.consumers import retry_delay
@@ -192,7 +192,7 @@ class Run:
     def _invoke(self, kind, handler):
         """As on Lambda: a warm process if one is free, or else a new one. A dead one's memory is gone."""
         stage = self.stage
-        services = self._idle_brains.pop() if self._idle_brains else Services(stage.settings, stage.ports, stage.clock)
+        services = self._idle_brains.pop() if self._idle_brains else app.build(stage.settings, stage.ports, stage.clock)
 
         def ended(activity):
             _require_expected(activity)

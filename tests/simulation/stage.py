@@ -10,8 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from houdi.actions import catalog
-from houdi.base.services import Services
+from houdi import app
 from houdi_cli.dev.emulator import create_stack
 from houdi_common.ports import INBOX, RESULTS, TIMERS, dead_letters, jobs_queue
 from houdi_common.settings import InstallSettings, Settings
@@ -47,7 +46,7 @@ def staged(moto=None):
 
 class Stage:
     def __init__(self, folder, backend, fakes):
-        catalog.load()
+        app.catalog()
         self.backend, self._fakes, self.run = backend, fakes, None
         self.telegram, self.gmail, self.model = fakes.values()
         self.home, self.workspace = folder / "home", folder / "workspace"
@@ -70,7 +69,7 @@ class Stage:
         self.real = backend.ports(self.clock)
         self.real.queue(INBOX).receive()  # The first one sets things up, and would use up a run's random names.
         self.ports = seams.faulty_ports(self)
-        self.webhook = Services(self.settings, self.ports, self.clock)
+        self.webhook = app.build(self.settings, self.ports, self.clock)
         self.sandbox = Sandbox()
         self.model.otherwise = stories.model_answer
 

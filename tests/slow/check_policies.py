@@ -6,7 +6,7 @@ import re
 import httpx
 import pytest
 
-from houdi.base.services import Services
+from houdi import app
 from houdi.channels.bridge import Bridge
 from houdi.features.doctor import machinery
 from houdi.features.doctor.examination import examine
@@ -80,7 +80,7 @@ def roles(moto, model, tmp_path):
 def test_the_main_job_and_a_reminder(roles):
     world, ports = roles
     webhook, brain, clock = (
-        Services(world.services.settings, ports[n], world.clock) for n in ("Webhook", "Brain", "Clock")
+        app.build(world.services.settings, ports[n], world.clock) for n in ("Webhook", "Brain", "Clock")
     )
     world.ports, world.bridge = ports["Lambda"], Bridge(webhook, lambda file: file.blob)
     world.backend.deliver = lambda _, queue, lease: lambdas.deliver(clock if queue == TIMERS else brain, queue, lease)

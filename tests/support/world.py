@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from houdi.base.services import Services
+from houdi import app
 from houdi.channels.bridge import Bridge
 from houdi.channels.bridge_types import Post
 from houdi_cli.dev import lambdas
@@ -61,6 +61,7 @@ class World:
         self.runner = None
         self.others = {}
         """Runners besides the first, by name."""
+        self.catalog = app.catalog
         self._cursors = {}
         self.configure()
         self.start_runner()
@@ -75,7 +76,7 @@ class World:
     def configure(self, **variables):
         """Change settings and restart the brain, which forgets all that it held in memory."""
         self.variables |= variables
-        self.services = Services(Settings(self.variables), self.ports, self.clock)
+        self.services = app.build(Settings(self.variables), self.ports, self.clock, catalog=self.catalog)
         self.bridge = Bridge(self.services, lambda file: file.blob)
 
     def start_runner(self, **variables):

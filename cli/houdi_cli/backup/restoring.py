@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from houdi.actions.catalog import catalog_of
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction
 from houdi.chats.panic import PANIC, Panic, panic_state
-from houdi.chats.transaction import Changes, Timer
+from houdi.chats.transaction import ChatTransaction, Timer
 from houdi.features.tasks import tasks
 from houdi.roster.host import all_hosts
 from houdi_cli.backup.archive import Reader, damaged, reading, sha256_of
-from houdi_cli.backup.saving import ITEMS, lasting_blobs, new_path, save
-from houdi_cli.backup.selection import Row, belongs_to_the_install, lasting
+from houdi_cli.backup.saving import ITEMS, new_path, save, selected_blobs
+from houdi_cli.backup.selection import Row, belongs_to_the_install, selected
 from houdi_cli.errors import Problem
 from houdi_cli.home import home_of
 from houdi_common.jobs import StopEpoch, epoch_blob
@@ -51,7 +52,7 @@ def restore(services: Services, path: Path, *, replace: bool, workspace: bool = 
     with reading(path) as archive:
         saved_panic = _check_rows(archive, path)
         places = _places(archive, settings, workspace)
-        in_use = any(item.key != PANIC and lasting(item) for item in services.store.export())
+        in_use = any(item.key != PANIC and selected(catalog_of(services), item) for item in services.store.export())
         overwritten = [place for name, place in places.items() if _differs(archive, name, place)]
         if (in_use or overwritten) and not replace:
             what = "Esta instalación ya tiene datos" if in_use else f"{overwritten[0]} ya existe, con otro contenido"
@@ -149,7 +150,11 @@ def _void_work_in_flight(services: Services, saved: Panic) -> Panic:
 def _replace_items(services: Services, archive: Reader) -> tuple[int, list[Put]]:
     """Timers are left for last, since a stack's clock keeps running, and a timer must find its task."""
     store, now, restored = services.store, services.clock(), 0
-    old = [item.key for item in store.export() if item.key != PANIC and not belongs_to_the_install(item)]
+    old = [
+        item.key
+        for item in store.export()
+        if item.key != PANIC and not belongs_to_the_install(catalog_of(services), item)
+    ]
     _commit(store, map(Delete, old))
     timers: list[Put] = []
 
@@ -174,7 +179,7 @@ def _arm(services: Services, timers: list[Put]) -> list[str]:
     """An automation that fell due since the backup may have run already, so it moves to its next time, or is paused."""
     now, kept, skipped = services.clock(), [], []
     for put in timers:
-        timer, changes = Timer.unpack(put.data), Changes(services)
+        timer, changes = Timer.unpack(put.data), ChatTransaction(services)
         if timer.due <= now and timer.event and timer.event.kind == tasks.TaskDue.KIND:
             due = tasks.TaskDue.unpack(timer.event.body)
             task = changes.read(tasks.Task, tasks.task_key(due.person, due.task))
@@ -190,7 +195,7 @@ def _arm(services: Services, timers: list[Put]) -> list[str]:
 
 def _replace_blobs(services: Services, archive: Reader) -> None:
     saved = archive.under("blobs/")
-    for name in set(lasting_blobs(services)) - set(saved):
+    for name in set(selected_blobs(services)) - set(saved):
         services.blobs.delete(name)
     for name in saved:
         services.blobs.put(name, archive.read(f"blobs/{name}"))

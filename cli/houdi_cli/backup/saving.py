@@ -9,10 +9,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
+from houdi.actions.catalog import catalog_of
 from houdi.base.services import Services
 from houdi_cli.backup import configuration
 from houdi_cli.backup.archive import Writer, writing
-from houdi_cli.backup.selection import lasting
+from houdi_cli.backup.selection import selected
 from houdi_cli.home import home_of
 from houdi_common.bundled import bundled
 from houdi_common.causes import cause_of
@@ -39,7 +40,7 @@ def new_path(settings: Settings, stem: str, folder: Path | None = None, suffix: 
     return next(path for path in paths if not path.exists())
 
 
-def lasting_blobs(services: Services) -> list[str]:
+def selected_blobs(services: Services) -> list[str]:
     return [name for name in services.blobs.names("") if not name.startswith((TEMPORARY, "control/"))]
 
 
@@ -47,12 +48,12 @@ def save(services: Services, path: Path, *, workspace: bool = True) -> Saved:
     settings, saved = services.settings, Saved()
     with writing(path, "houdi-backup") as archive:
         with tempfile.TemporaryFile(dir=path.parent) as lines:
-            for row in filter(None, map(lasting, services.store.export())):
+            for row in filter(None, (selected(catalog_of(services), item) for item in services.store.export())):
                 lines.write(json.dumps({**row.pack(), "data": _masked(settings, row.data)}).encode() + b"\n")
                 saved.items += 1
             lines.seek(0)
             archive.add(ITEMS, lines)
-        for name in lasting_blobs(services):
+        for name in selected_blobs(services):
             if (data := services.blobs.get(name)) is not None:
                 for secret in _secrets(settings):
                     data = data.replace(secret, b"*" * len(secret))

@@ -33,10 +33,10 @@ def export(destination: Path | None) -> None:
 @command.command("check")
 def check() -> None:
     """Comprueba los ajustes y los perfiles, sin usar la red."""
-    from houdi_cli.home import check_every_setting, load_settings
+    from houdi_cli.home import check_settings, load_settings
     from houdi_runner.config import accepted_profiles
 
     settings = load_settings()
-    check_every_setting(settings)
+    check_settings(settings)
     accepted_profiles(settings)
     print("La configuración es válida.")

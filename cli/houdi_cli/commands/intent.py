@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 import click
 
+from houdi import app
 from houdi_cli import options
 from houdi_cli.errors import Problem
 
@@ -68,7 +69,7 @@ def _router(settings: "Settings", chat_id: int | None) -> "Router":
     from houdi_cli.home import services_in_use
 
     if chat_id is None:
-        return Router(settings(RouterSettings).tuning())
+        return Router(app.catalog(), settings(RouterSettings).tuning())
     services, name = services_in_use(settings), f"{TERMINAL}:{chat_id}"
     stored = Transaction(services.store)
     chat = stored.read(Chat, chat_key(name)) or Chat(id=name)

@@ -15,7 +15,7 @@ from houdi_cli.errors import Problem
 from houdi_common.limits import memory as limits
 
 if TYPE_CHECKING:
-    from houdi.chats.transaction import Changes
+    from houdi.chats.transaction import ChatTransaction
     from houdi.memory.folder import Folder
     from houdi_cli.memory import Memory
 
@@ -74,7 +74,7 @@ def edit(path: str, source: Path | None, chat_id: int, user_id: int | None) -> N
         draft = None if source else _in_editor(name, before)
         text = _read(source or draft or Path(), 10 * limits.SKILL_BYTES)
 
-        def save(changes: "Changes") -> None:
+        def save(changes: "ChatTransaction") -> None:
             if draft and _folder(memory, changes).read(name) != before:
                 raise Refusal(f"{name} cambió mientras lo editabas, así que no lo pisé.")
             _folder(memory, changes).write(name, text)
@@ -153,19 +153,17 @@ def search(words: tuple[str, ...], limit: int, chat_id: int, user_id: int | None
                 print("\n".join(lines) or "No encontré nada sobre eso en la memoria.", flush=True)
 
 
-def _folder(memory: "Memory", changes: "Changes | None" = None) -> "Folder":
-    from houdi.chats.transaction import Changes
+def _folder(memory: "Memory", changes: "ChatTransaction | None" = None) -> "Folder":
+    from houdi.chats.transaction import ChatTransaction
     from houdi.memory.folder import Folder
 
-    return Folder(changes or Changes(memory.services), memory.shelf, memory.zone)
+    return Folder(changes or ChatTransaction(memory.services), memory.shelf, memory.zone)
 
 
 def _typed_lines() -> Iterator[str]:
-    for raw in sys.stdin.buffer:
-        try:
-            yield raw.decode("utf-8-sig").strip()
-        except UnicodeDecodeError:
-            yield raw.decode("cp1252", "replace").strip()
+    from houdi_common.decoding import decode
+
+    return (decode(raw).text.strip() for raw in sys.stdin.buffer)
 
 
 def _read(path: Path, limit: int) -> str:

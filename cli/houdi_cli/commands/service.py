@@ -19,7 +19,7 @@ def command() -> None:
 @click.option("--dry-run", is_flag=True, help="Solo imprime la unidad.")
 def install(scope: str, runs: str | None, dry_run: bool) -> None:
     """Escribe la unidad, la activa y la inicia."""
-    from houdi_cli.home import check_every_setting, load_settings
+    from houdi_cli.home import check_settings, load_settings
     from houdi_cli.hosting import service
 
     settings = load_settings()
@@ -27,7 +27,7 @@ def install(scope: str, runs: str | None, dry_run: bool) -> None:
     if dry_run:
         print(service.render(settings, unit), end="")
         return
-    check_every_setting(settings)
+    check_settings(settings)
     service.install(settings, unit)
     print(f"Instalé e inicié {unit.name}; arrancará con el equipo. Su registro: {unit.logs_command}")
 

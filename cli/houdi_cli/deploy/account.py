@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from botocore.parsers import ResponseParserError
 
+from houdi import app
 from houdi.base.services import Services
 from houdi_cli.errors import Problem
+from houdi_cli.home import catalog
 from houdi_common import aws
 from houdi_common.aws.clients import Clients, error_code
 from houdi_common.settings import Settings
@@ -86,7 +88,7 @@ class Account:
         """With the settings that the stack's functions have, rather than this machine's."""
         own = {**self.stack_settings(stack), "HOUDI_RUNNER_NAME": stack.parameters["RunnerName"]}
         settings = Settings({**self.parameters(stack.name), **own})
-        return Services(settings, aws.ports_on(self.clients, settings))
+        return app.build(settings, aws.ports_on(self.clients, settings), catalog=catalog)
 
     def delete_stack(self, name: str) -> None:
         stacks = self.clients("cloudformation")

@@ -10,7 +10,7 @@ from houdi_cli import envfile
 from houdi_cli.deploy import parameters, sam, webhook
 from houdi_cli.deploy.account import Account, Stack, explaining, parameter_path, stack_name
 from houdi_cli.errors import Problem
-from houdi_cli.home import check_every_setting, home_of
+from houdi_cli.home import check_settings, home_of
 from houdi_cli.hosting import container, source
 from houdi_cli.hosting.credentials import runner_file, write_runner_file
 from houdi_cli.progress import tell
@@ -38,7 +38,7 @@ def deploy(settings: Settings, options: Options) -> None:
     name = stack_name(settings, options.stack)
     if options.alarm_email and not re.fullmatch(r"none|[\w.+-]+@[\w.-]+", options.alarm_email, re.ASCII):
         raise Problem("--alarm-email lleva una dirección de correo, o none para no recibir alarmas.")
-    check_every_setting(settings)
+    check_settings(settings)
     _step(1, "Comprobando los requisitos")
     missing = [] if options.settings_only else _missing_tools()
     try:

@@ -4,8 +4,9 @@ import secrets
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from houdi import app
 from houdi_cli.errors import Problem
-from houdi_common.sections import sections_of, variables_of
+from houdi_common.sections import variables_of
 from houdi_common.settings import Settings
 
 _GENERATED = ("HOUDI_RUNNER_KEY", "HOUDI_LOCAL_API_TOKEN", "TELEGRAM_WEBHOOK_SECRET")
@@ -26,7 +27,7 @@ class Parameters:
 
 
 def plan(settings: Settings, stored: dict[str, str]) -> Parameters:
-    fields = variables_of(sections_of("houdi_common", "houdi", "houdi_functions"))
+    fields = variables_of(app.catalog().settings)
     wanted, warnings = {}, []
     for name in sorted(fields.keys() & settings.variables.keys() - _OF_THIS_MACHINE):
         value = settings.variables[name]

@@ -10,11 +10,12 @@ from typing import Any
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
+from houdi import app
 from houdi.base.services import Services
 from houdi_cli.dev import lambdas
 from houdi_cli.dev.emulator import create_stack, moto_server
 from houdi_cli.engine import Engine
-from houdi_cli.home import ServerNote, check_settings
+from houdi_cli.home import ServerNote, catalog, check_settings
 from houdi_cli.listeners import listening
 from houdi_cli.runner_process import RunnerProcess
 from houdi_common.aws.clients import Clients
@@ -50,7 +51,7 @@ def emulated(settings: Settings) -> Iterator[Any]:
             )
         )
         stack.callback(runner.close, stop_jobs=True)
-        services = Services(settings, open_ports(settings))
+        services = app.build(settings, open_ports(settings), catalog=catalog)
         engine = Engine(services, partial(lambdas.deliver, services), partial(lambdas.tick, services))
         runner.wait_until_ready()
         engine.catch_up(RESULTS)

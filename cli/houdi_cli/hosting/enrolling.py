@@ -8,7 +8,7 @@ from pathlib import Path
 
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction, until_settled
-from houdi.roster.host import enrol, first_host, host_names, strike_off
+from houdi.roster.host import enrol, first_host, host_names, remove_host
 from houdi.turn.naming import ALL
 from houdi_cli.deploy.account import Account, explaining
 from houdi_cli.errors import Problem
@@ -56,7 +56,7 @@ def revoke(settings: Settings, name: str) -> str:
     settings, stack = services.settings, services.settings(InstallSettings).houdi_stack
     known = name in host_names(settings, Transaction(services.store))
     if known:
-        _change(services, lambda records: strike_off(records, name))
+        _change(services, lambda records: remove_host(records, name))
     if stack and re.fullmatch(r"[a-z0-9-]+", name):
         with explaining():
             account = Account(settings)

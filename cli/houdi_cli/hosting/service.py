@@ -8,32 +8,20 @@ from pathlib import Path
 from string import Template
 from typing import Literal
 
-from pydantic import Field
-
 from houdi_cli import envfile
 from houdi_cli.errors import Problem
 from houdi_cli.home import all_sections, home_of
 from houdi_cli.hosting import programs
 from houdi_cli.hosting.credentials import runner_file
+from houdi_cli.hosting.settings import ServiceSettings
 from houdi_cli.progress import tell
 from houdi_common.bundled import bundled
 from houdi_common.files import write_atomically
 from houdi_common.sections import variables_of
-from houdi_common.settings import Section, Settings
+from houdi_common.settings import Settings
 
 SYSTEM_UNITS = Path("/etc/systemd/system")
 _NAMES = {"up": "houdi.service", "runner": "houdi-runner.service"}
-
-
-class ServiceSettings(Section):
-    """Servicio de systemd"""
-
-    restart_policy: Literal["on-failure", "on-abnormal", "always", "no"] = Field(
-        "on-failure", description="Cuándo lo relanza systemd. Lo lee `houdi service install`."
-    )
-    restart_sec: int = Field(5, ge=0, description="Segundos de espera antes de relanzarlo.")
-    start_limit_interval: int = Field(60, ge=1, description="Ventana, en segundos, en que se cuentan los arranques.")
-    start_limit_burst: int = Field(5, ge=1, description="Arranques en esa ventana tras los que systemd se rinde.")
 
 
 @dataclass(frozen=True)

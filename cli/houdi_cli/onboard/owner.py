@@ -4,8 +4,8 @@ import re
 import secrets
 import time
 
-from houdi.channels.http import mapping
 from houdi.channels.telegram.client import Client
+from houdi.net.attempt import mapping
 from houdi_cli.progress import tell
 
 _WAIT_SECONDS = 300

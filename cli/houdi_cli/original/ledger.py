@@ -7,7 +7,7 @@ from houdi.base.errors import Refusal
 from houdi.base.ids import digest
 from houdi.base.services import Services
 from houdi.base.transaction import until_settled
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi_cli.progress import unmarked
 from houdi_common.ports import Key
 from houdi_common.records import Record
@@ -26,13 +26,15 @@ class Ledger:
         self.skipped.append(f"{shorten(visible(what), 100)}: {why}")
 
     def has(self, identity: object) -> bool:
-        return Changes(self.services).read(Record, _mark(identity)) is not None
+        return ChatTransaction(self.services).read(Record, _mark(identity)) is not None
 
-    def once(self, kind: str, label: str, identity: object, stage: Callable[[Changes], object], count: int = 1) -> None:
+    def once(
+        self, kind: str, label: str, identity: object, stage: Callable[[ChatTransaction], object], count: int = 1
+    ) -> None:
         """Its mark commits with it, so what was deleted, changed or delivered since never comes back."""
 
         def attempt() -> bool:
-            changes = Changes(self.services)
+            changes = ChatTransaction(self.services)
             if changes.read(Record, _mark(identity)):
                 return False
             stage(changes)

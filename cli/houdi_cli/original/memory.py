@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from houdi.base.errors import Refusal
 from houdi.base.ids import digest
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.memory import archive, files, rules
 from houdi.memory.entries import ASSISTANT, Entry, Shelf, person_owner
 from houdi_cli.original.addresses import Addresses
@@ -149,7 +149,7 @@ def _bring_as_notes(owner: str, text: str, ledger: Ledger) -> None:
         ledger.once("notas", "memoria", mark, bool, len(entries))
 
 
-def _write(owner: str, name: str, text: str, changes: Changes) -> None:
+def _write(owner: str, name: str, text: str, changes: ChatTransaction) -> None:
     here = changes.read(files.File, files.file_key(owner, name))
     if here and name not in files.FACTS and here.text != text.strip():
         raise Refusal("ya lo cambiaste aquí, y no lo piso.")
@@ -175,7 +175,7 @@ def _facts_by_owner(text: str, main: str, where: Addresses) -> dict[str, str]:
 
 
 def bring_drafts(install: Install, where: Addresses, ledger: Ledger) -> None:
-    def add(draft: Json, changes: Changes) -> None:
+    def add(draft: Json, changes: ChatTransaction) -> None:
         owner = where.memory_owner(draft["chatId"], draft.get("userId"))
         known = rules.read(changes, owner)
         known.drafts.setdefault(where.chat(draft["chatId"]), [well_formed(line) for line in draft["lines"]])

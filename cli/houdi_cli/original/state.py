@@ -8,7 +8,7 @@ from functools import partial
 from houdi.base.errors import Refusal
 from houdi.chats.chat import Chat, chat_key
 from houdi.chats.panic import PANIC, panic_state
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.features.doctor.models import is_retired
 from houdi.features.gmail import recipients
 from houdi.features.tasks import tasks
@@ -63,7 +63,7 @@ def _identity(row: Json) -> list[object]:
     return ["task", row["id"]]
 
 
-def _task(row: Json, where: Addresses, ledger: Ledger, changes: Changes) -> None:
+def _task(row: Json, where: Addresses, ledger: Ledger, changes: ChatTransaction) -> None:
     account, kind = where.account(row["chat_id"], row.get("user_id")), row.get("delivery_kind") or "reminder"
     person, due = where.person(account), moment(row["due_at"])
     payload = {} if kind == "reminder" else json.loads(row.get("delivery_payload") or "{}")
@@ -95,7 +95,7 @@ def _task(row: Json, where: Addresses, ledger: Ledger, changes: Changes) -> None
 
 
 def bring_recipients(install: Install, where: Addresses, ledger: Ledger) -> None:
-    def add(row: Json, changes: Changes) -> None:
+    def add(row: Json, changes: ChatTransaction) -> None:
         person = where.person_in(row["chat_id"])
         known = {recipients.name_key(entry.name): entry.email for entry in recipients.saved(changes, person)}
         here = known.get(recipients.name_key(row["name"]))
@@ -114,7 +114,7 @@ def bring_settings(install: Install, where: Addresses, ledger: Ledger) -> None:
         label = f"ajustes del chat {row['chat_id']}"
         ledger.once("ajustes de chat", label, ["settings", chosen], partial(_chat_settings, row, where, ledger))
 
-    def panic(changes: Changes) -> None:
+    def panic(changes: ChatTransaction) -> None:
         now, before = changes.services.clock(), panic_state(changes)
         changes.put(PANIC, before.model_copy(update={"on": True, "epoch": before.epoch + 1, "since": now}))
         ledger.notes.append("El original estaba en modo pánico, y sigue así hasta /panic off.")
@@ -123,7 +123,7 @@ def bring_settings(install: Install, where: Addresses, ledger: Ledger) -> None:
         ledger.once("ajustes generales", "modo pánico", "panic", panic)
 
 
-def _chat_settings(row: Json, where: Addresses, ledger: Ledger, changes: Changes) -> None:
+def _chat_settings(row: Json, where: Addresses, ledger: Ledger, changes: ChatTransaction) -> None:
     """NULL was the original's default, and becomes this one's."""
     id_, model = where.chat(row["chat_id"]), row.get("openai_model")
     chat = changes.read(Chat, chat_key(id_)) or Chat(id=id_)
@@ -144,7 +144,7 @@ def _chat_settings(row: Json, where: Addresses, ledger: Ledger, changes: Changes
 
 
 def bring_interests(install: Install, where: Addresses, ledger: Ledger) -> None:
-    def add(chat: Json, word: str, changes: Changes) -> None:
+    def add(chat: Json, word: str, changes: ChatTransaction) -> None:
         score, seen = float(chat["keywords"][word]), int(chat.get("observations", 0))
         add_interest(changes, where.chat(chat["chatId"]), well_formed(word), score, seen)
 

@@ -99,7 +99,8 @@ def load_profiles(folder: Path) -> dict[str, Profile]:
 
 def load_profile(path: Path) -> Profile:
     try:
-        return Profile.model_validate(json.loads(read_text(path)))
+        text = path.read_text(encoding="utf-8") if path.parent == bundled("agents") else read_text(path)
+        return Profile.model_validate(json.loads(text))
     except json.JSONDecodeError as error:
         raise BadSetting(f"El perfil {path} no es JSON válido: revisa la línea {error.lineno}.") from None
     except ValidationError as error:

@@ -21,7 +21,7 @@ from houdi_runner.sandbox.client import Confinement, Run, SandboxFailure
 _PACKAGES = (
     "houdi_common",
     "houdi_runner",
-    "charset_normalizer",
+    "chardet",
     "defusedxml",
     "pypdfium2",
     "python_calamine",

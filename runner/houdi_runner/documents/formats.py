@@ -3,6 +3,7 @@
 import re
 
 from houdi_common.decoding import declared_in_markup, decode
+from houdi_common.html_text import text_of
 from houdi_runner.documents.parts import CORRUPT, PROTECTED, Part, Reading, Unreadable, paginated
 
 _COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -37,14 +38,12 @@ def read(data: bytes, extension: str) -> Reading:
     if extension in _NEVER_TEXT:
         raise Unreadable(CORRUPT)
     if extension in ("html", "htm", "xhtml") or (extension not in ("md", "xml") and _HTML.match(data[:2_000])):
-        from houdi_runner.documents import markup
-
-        return markup.read(data)
+        return "", [Part(text_of(decode(data, declared_in_markup(data)).text, whole=True))]
     return _plain(data, extension)
 
 
 def _plain(data: bytes, extension: str) -> Reading:
-    text = decode(data, declared_in_markup(data[:200]))
+    text = decode(data, declared_in_markup(data[:200])).text
     text = _COLOUR_CODE.sub("", text)
     sample = text[:8_000].rstrip("\0\x1a")
     if len(re.findall(r"[\x00-\x06\x0e-\x19\x1c-\x1e]", sample)) > 2 + len(sample) / 50:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from houdi_common.commandline import CommandLine, Unsupported, parse_plan
+from houdi_common.decoding import decode
 from houdi_common.jobs import files_prefix
 from houdi_common.limits import host as limits
 from houdi_common.ports import Unavailable
@@ -110,13 +111,8 @@ def _output(task: Task, number: int, command: str, code: int | None, raw: bytes)
 
 
 def _as_text(raw: bytes) -> str:
-    if raw[:2] in (b"\xff\xfe", b"\xfe\xff") and len(raw) % 2 == 0:
-        raw = raw.decode("utf-16", "replace").encode()
-    sample = raw[:8000] + raw[-8000:]
+    text = decode(raw).text
+    sample = (text[:8000] + text[-8000:]).encode()
     if len(_BINARY.findall(sample)) > len(sample) / 25 or b"\0\0" in sample:
         return f"(salida binaria de {size_in_words(len(raw))}; no se muestra. Usa file, strings u od para examinarla)"
-    text = raw.decode(errors="replace")
-    inner = text.strip("\ufffd\n")  # `head -c` can cut a character in two at either end.
-    if "\ufffd" in inner and inner.replace("\ufffd", "").isascii():
-        text = raw.decode("cp1252", "replace")
     return _TERMINAL_CODES.sub("", text).replace("\r\n", "\n").replace("\0", " ")

@@ -1,5 +1,6 @@
 """Work on the workspace's files."""
 
+import codecs
 import heapq
 import io
 import os
@@ -9,6 +10,7 @@ import unicodedata
 from itertools import count, islice
 from pathlib import Path
 
+from houdi_common.decoding import decode
 from houdi_common.jobs import files_prefix
 from houdi_common.limits import host as limits
 from houdi_common.text import fold, size_in_words
@@ -21,7 +23,6 @@ from houdi_runner.workspace.undo import fits
 
 _MOST_SCANNED = 100_000
 _NAME_BYTES = 150
-_MARKED_ENCODINGS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
 def _entry(path: Path, status: os.stat_result) -> Entry:
@@ -88,17 +89,14 @@ def _read(task: Task, path: Path, limit: int) -> bytes:
 
 
 def _read_text(task: Task, path: Path) -> tuple[str, str]:
-    """The text, with its byte-order mark and line ends, and the encoding that gives the same bytes back."""
+    """The text, with its line ends, and the encoding that gives the same bytes back."""
     data = _read(task, path, limits.EDIT_BYTES)
-    marked = [encoding for mark, encoding in _MARKED_ENCODINGS.items() if data.startswith(mark)]
-    for encoding in marked or ("utf-8", "cp1252"):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text, encoding
-    raise Failed(f"«{shown(path)}» no es un archivo de texto.")
+    text, encoding = decode(data)
+    if data.startswith(codecs.BOM_UTF16_BE):  # Python's "utf-16" writes only the other order.
+        text, encoding = "\ufeff" + text, "utf-16-be"
+    if "\0" in text or text.encode(encoding, "replace") != data:
+        raise Failed(f"«{shown(path)}» no es un archivo de texto.")
+    return text, encoding
 
 
 @performs(work.ReadText)

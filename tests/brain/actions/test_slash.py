@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from houdi.actions import catalog
+from houdi import app
 from houdi.actions.slash import Field, syntax
 from houdi.actions.tools import tool_of
 from houdi.base import markdown
@@ -37,12 +37,12 @@ def test_a_syntax_is_shown_without_its_field_names():
 
 @pytest.mark.parametrize("text", ["/STATUS", "  /status ", "/status@houdi_bot"])
 def test_a_command_however_it_is_typed(text):
-    assert catalog.parse_command(text).action == "status.show"
+    assert app.catalog().parse_command(text).action == "status.show"
 
 
 @pytest.mark.parametrize("text", ["/var/log está lleno", "hola /status", "/", "/5 es la nota"])
 def test_what_only_looks_like_a_command(text):
-    assert catalog.parse_command(text) is None
+    assert app.catalog().parse_command(text) is None
 
 
 @pytest.mark.parametrize(
@@ -57,22 +57,22 @@ def test_what_only_looks_like_a_command(text):
 )
 def test_a_wrong_command_says_how_to_write_it(text, answer):
     with pytest.raises(Refusal) as refusal:
-        catalog.parse_command(text)
+        app.catalog().parse_command(text)
     assert answer in str(refusal.value)
 
 
 def test_every_declaration_is_consistent():
-    for action, form in catalog.syntaxes():
+    for action, form in app.catalog().syntaxes:
         named = {*(f.name for f in form.fields if isinstance(f, Field)), *form.options, *dict(form.fixed)}
         accepted = {name for field, info in action.arguments.model_fields.items() for name in (field, info.alias)}
         assert named <= accepted, action.name
-    tools = [tool_of(action.name) for action in catalog.load().values() if action.tool]
+    tools = [tool_of(action) for action in app.catalog().actions.values() if action.tool]
     assert len({tool.name for tool in tools}) == len(tools)
     assert not any("$ref" in str(tool.parameters) for tool in tools)
 
 
 def test_the_model_has_no_tool_for_loosening_its_own_rules():
-    offered = {action.name for action in catalog.load().values() if action.tool}
+    offered = {action.name for action in app.catalog().actions.values() if action.tool}
     assert not {name for name in offered if name.startswith(("approval.", "agent.", "policy.", "panic.", "shell.mode"))}
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from houdi import app
 from houdi.base.markdown import plain
-from houdi.base.services import Services
 from houdi.channels.whatsapp.client import written
 from houdi.chats import markup
 from houdi.chats.channel import channel_named
@@ -14,7 +14,7 @@ from houdi_common.ports import Ports
 from houdi_common.settings import Settings
 from tests.support import slack, telegram, whatsapp
 
-SERVICES = Services(Settings({}), Ports(None, None, None))
+SERVICES = app.build(Settings({}), Ports(None, None, None))
 CHANNELS = ("telegram", "whatsapp", "slack")
 WORD = "§"
 PIECES = [

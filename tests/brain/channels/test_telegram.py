@@ -15,6 +15,7 @@ def last_turn_was_outside(world, chat="telegram:42"):
     return world.services.store.query(f"history#{chat}", reverse=True, limit=1)[0].data["outside"]
 
 
+@pytest.mark.both_backends
 def test_an_album_is_one_turn_with_every_photo(world, telegram):
     for number in range(3):
         assert telegram.photo(PNG + bytes([number]), "compáralas" * (number == 1), media_group_id="9") == []

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from houdi.base.services import Services
-from houdi.chats.transaction import Changes
+from houdi import app
+from houdi.chats.transaction import ChatTransaction
 from houdi.memory import archive, periods, segments
 from houdi.memory.entries import Entry, Shelf
 from houdi.memory.search import among, excerpt, search
@@ -26,7 +26,7 @@ TALK = {
 
 @pytest.fixture
 def services(backend):
-    opened = Services(Settings({}), backend.ports(NOW.timestamp), NOW.timestamp)
+    opened = app.build(Settings({}), backend.ports(NOW.timestamp), NOW.timestamp)
     entries = [Entry(name, NOW.timestamp() - days * 86_400, who, text) for name, (days, who, text) in TALK.items()]
     archive.add_all(opened, SHELF, entries)
     return opened
@@ -59,15 +59,15 @@ def test_repetitions_do_not_crowd_out_the_answer(services):
 def test_a_lost_or_damaged_index_falls_back_to_the_text(services, backend):
     (name,) = [name for name in services.blobs.names("memory/") if name.endswith(".index")]
     services.blobs.put(name, services.blobs.get(name)[:-9])
-    assert found(Services(Settings({}), backend.ports(NOW.timestamp)), "bicicleta") == ["bici"]
+    assert found(app.build(Settings({}), backend.ports(NOW.timestamp)), "bicicleta") == ["bici"]
     services.blobs.delete(name)
-    scanning = Services(Settings({"HOUDI_MEMORY_BACKEND": "scan"}), backend.ports(NOW.timestamp))
+    scanning = app.build(Settings({"HOUDI_MEMORY_BACKEND": "scan"}), backend.ports(NOW.timestamp))
     assert found(scanning, "bicicletas") == ["bici"]
 
 
 def test_sealing_keeps_order_and_few_segments_and_no_stray_blobs(services):
     for first in range(0, 1500, 100):
-        changes = Changes(services)
+        changes = ChatTransaction(services)
         archive.append(changes, SHELF, [Entry(n, 0, "", f"línea {n}") for n in range(first, first + 100)])
         changes.commit()
         archive.seal(services, SHELF)

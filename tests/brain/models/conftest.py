@@ -1,6 +1,6 @@
 import pytest
 
-from houdi.base.services import Services
+from houdi import app
 from houdi_common.settings import Settings
 from tests.support.backends import OnSqlite
 from tests.support.world import START
@@ -11,7 +11,7 @@ def services_with(tmp_path):
     """For calling the gateway with no conversation around it."""
     backend = OnSqlite(tmp_path / "gateway")
     ports = backend.ports(lambda: START)
-    yield lambda **variables: Services(
+    yield lambda **variables: app.build(
         Settings({"HOUDI_TRANSIENT_RETRY_BASE_MS": "0", **variables}), ports, lambda: START
     )
     backend.close()

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from houdi.base.services import Services
+from houdi import app
 from houdi.base.transaction import Transaction
 from houdi.models import gateway
 from houdi.models.budget import USAGE
@@ -33,7 +33,7 @@ def test_twenty_concurrent_chats_cannot_pass_the_cap(world):
     leases = [world.ports.queue(INBOX).receive() for _ in range(20)]
 
     def invoke(lease):
-        world.backend.deliver(Services(world.services.settings, world.ports, world.clock), INBOX, lease)
+        world.backend.deliver(app.build(world.services.settings, world.ports, world.clock), INBOX, lease)
 
     with ThreadPoolExecutor(20) as pool:
         invocations = [pool.submit(invoke, lease) for lease in leases]

@@ -37,6 +37,7 @@ def test_only_a_whole_message_answers(texts, answer):
     assert [yes_or_no(text) for text in texts] == [answer] * len(texts)
 
 
+@pytest.mark.both_backends
 def test_a_plan_that_writes_waits_for_one_approval_and_runs_once(world):
     world.model.will(runs("mkdir d", "echo x >> hecho", explanation="Creo *algo*."), "Hecho.")
     asked = world.send("/shell crea algo")

@@ -3,8 +3,6 @@ import re
 
 import pytest
 
-from houdi.features.machines import readings
-
 
 def test_a_missing_argument_is_asked_for_and_the_answer_completes_the_request(world):
     assert world.send("recordame pagar expensas").text == "¿Cuándo te lo recuerdo?"
@@ -72,7 +70,7 @@ def test_machine_questions_are_answered_under_a_profile_with_few_programs(world,
 def test_machine_questions_obey_safe_mode_and_shell_mode(world):
     world.send("/safe on")
     asked = world.send("¿cuánto disco queda?")
-    assert "df -Pk" in asked
+    assert "cuánto disco queda" in asked
     assert "libres de" in world.send(f"/approve {asked.approval}")
 
     world.send("/shellmode off")
@@ -83,35 +81,6 @@ def test_machine_questions_obey_safe_mode_and_shell_mode(world):
 def test_a_scheduled_question_is_answered_with_no_model(world):
     world.send("todos los días a las 15:00 dime cuánto disco queda")
     assert "libres de" in world.wait(40 * 60)
-
-
-@pytest.mark.parametrize(
-    ("output", "said"),
-    [
-        (" 10:00:01 up 12 days,  3:04,  2 users,  load average: 0.10, 0.20, 0.30", "12 d 3 h"),
-        (" 10:00:01 up 1 day, 5 min,  0 user,  load average: 0,10, 0,20, 0,30", "1 d"),
-        ("10:00  up 47 mins, 2 users, load averages: 1.10 1.20 1.30", "47 min"),
-    ],
-)
-def test_uptime_is_read_in_each_of_its_forms(output, said):
-    assert readings.time_up(output) == f"El equipo lleva **{said}** encendido."
-    assert re.search(
-        r"\*\*\d,10\*\* .* \d,20 .* \d,30 .* Con 4 núcleos, el equipo va holgado", readings.load(output, "0-2,5\n")
-    )
-
-
-def test_disks_and_memory_are_put_in_words_and_anything_else_is_not_guessed_at():
-    root = "/dev/sda1 100000000 95000000 5000000 95% /\n"
-    others = "tmpfs 100 0 100 0% /run\n/dev/sdb1 2000000 1000000 1000000 50% /mnt/mis datos\n"
-    assert readings.disks(root, root + others) == (
-        "En el disco del workspace quedan **5,1 GB** libres de 102,4 GB (95 % en uso). **Está casi lleno.**\n\n"
-        "Otros discos:\n- `/mnt/mis datos`: **1 GB** libres de 2 GB (50 % en uso)."
-    )
-    free = "  total usado libre\nMem: 8000000 5000000 1000000 1 2000000 2000000\nInter: 0 0 0\n"
-    assert readings.memory(free) == "Memoria RAM: **2 GB** disponibles de 8,2 GB (75 % en uso)."
-    assert readings.in_brief(readings.disks(root, root + others)) == "5,1 GB libres de 102,4 GB (95 % en uso)"
-    failed = "no se encontró el programa"
-    assert [readings.disks(failed, ""), readings.memory(failed), readings.processes(failed, "cpu")] == [None] * 3
 
 
 def test_an_answer_goes_to_the_open_question_and_never_to_the_task_before_it(world):

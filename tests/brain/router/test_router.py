@@ -9,21 +9,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from houdi.actions import catalog
-from houdi.actions.action import Action, Arguments, Done, Risk
+from houdi import app
+from houdi.actions.action import Action, Arguments, Done
+from houdi.actions.catalog import Catalog
+from houdi.actions.feature import Feature
+from houdi.chats.risk import Risk
 from houdi.router import corpus, guards, weights
 from houdi.router.courtesy import request_of
 from houdi.router.router import Router, Situation, hear
-from houdi.router.routes import Routes
 from houdi.router.tuning import Tuning
 from houdi.spanish.hearing import matching
 
 NOW = datetime(2027, 3, 10, 14, 20, tzinfo=ZoneInfo("America/Santiago"))
-ACTIONS = list(catalog.load().values())
+ACTIONS = list(app.catalog().actions.values())
 
 
 def route(text, router=None, **context):
-    return (router or Router()).route(text, Situation(NOW, **context))
+    return (router or Router(app.catalog())).route(text, Situation(NOW, **context))
 
 
 def names(decision):
@@ -40,19 +42,27 @@ def new_action(name, pattern, examples, **more):
 
 
 def with_actions(*actions):
-    return Router(routes=Routes([*ACTIONS, *actions]))
+    return Router(Catalog([*app.catalog().features, Feature(name="new", actions=actions)]))
+
+
+def with_only(action):
+    """And sure of everything."""
+    only = Feature(name="new", actions=[action], domains=list(app.catalog().domains.values()))
+    return Router(Catalog([only]), Tuning(threshold=0))
 
 
 def test_the_shipped_weights_were_fitted_to_this_corpus():
-    assert weights.shipped().corpus == corpus.digest(), "run scripts/train_router.py"
+    assert weights.shipped().corpus == corpus.digest(app.catalog()), "run scripts/train_router.py"
 
 
 def test_every_line_of_the_corpus_expands_to_a_plain_sentence():
     chance = random.Random(0)
-    sentences = [corpus.expand(line, chance) for label in weights.LABELS for line in corpus.lines(label)]
+    sentences = [corpus.expand(line, chance) for own in corpus.by_label(app.catalog()).values() for line in own]
     assert [text for text in sentences if set(text) & set("{}<>|")] == []
 
 
+FOR_THE_MODEL = ()
+"""Examples that only the model can take."""
 KINDS = [None, "file", "task", "mail", "draft", "addressee", "link", "skill", "skill-draft", "memory"]
 
 
@@ -62,7 +72,9 @@ def test_every_example_that_an_action_hears_runs_it_and_no_counterexample_does(a
         kinds = (
             kind for kind in KINDS if hear(action, Situation(NOW, kind, kind).utterance(request_of(text).readings[0]))
         )
-        for kind in itertools.islice(kinds, 1):
+        first = list(itertools.islice(kinds, 1))
+        assert first or text in FOR_THE_MODEL, text
+        for kind in first:
             decision = route(text, listing=kind, focus=kind)
             chosen = names(decision) or [decision.incomplete and decision.incomplete.action.name]
             # Deleting on a negative sentence is left to the model, whatever the declaration says.
@@ -78,7 +90,10 @@ def test_questions_about_the_machine_need_no_model(action):
 
 @pytest.mark.parametrize("context", [{}, {"listing": "task", "focus": "task"}, {"listing": "file", "focus": "file"}])
 def test_it_never_acts_on_a_must_not_act_case_even_when_sure_of_everything(context):
-    decisions = {text: route(text, Router(Tuning(threshold=0)), **context) for text in corpus.lines("must_not_act")}
+    decisions = {
+        text: route(text, Router(app.catalog(), Tuning(threshold=0)), **context)
+        for text in corpus.lines("must_not_act")
+    }
     assert [text for text, decision in decisions.items() if decision.calls] == []
 
 
@@ -105,7 +120,7 @@ def test_the_guards_hold_even_against_an_action_that_hears_anything(text, guard)
         ["borra el informe", "no borres el informe", "¿cómo borro el informe?"],
         domain="workspace",
     )
-    router = Router(Tuning(threshold=0), Routes([greedy]))
+    router = with_only(greedy)
 
     assert names(route("borra el informe", router)) == ["greedy"]
     assert (route(text, router).calls, route(text, router).reason) == ([], guard)
@@ -170,7 +185,7 @@ def test_a_condition_or_a_negation_can_be_the_request_itself(text, actions):
 def test_only_a_harmless_action_can_claim_a_negative_form():
     for risk, expected in ((Risk.CONTROL, ["bells"]), (Risk.CHANGE, [])):
         bells = new_action("bells", "no (?:quiero )?mas campanas", ["no quiero más campanas"], risk=risk)
-        assert names(route("no más campanas", Router(Tuning(threshold=0), Routes([bells])))) == expected
+        assert names(route("no más campanas", with_only(bells))) == expected
 
 
 def test_a_memory_file_is_told_from_any_other():
@@ -245,8 +260,8 @@ def test_any_text_gets_a_domain_and_a_confidence(text):
 
 def test_routing_does_not_import_numpy():
     program = (
-        "import sys, datetime; from houdi.router.router import Router, Situation;"
-        "Router().route('lista mis tareas', Situation(datetime.datetime.now(datetime.UTC)));"
+        "import sys, datetime; from houdi import app; from houdi.router.router import Router, Situation;"
+        "Router(app.catalog()).route('lista mis tareas', Situation(datetime.datetime.now(datetime.UTC)));"
         "sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

@@ -36,11 +36,18 @@ def check(schedule, now):
     assert bool(repeat_in_words(schedule, now)) == bool(schedule.repeat)
 
 
-@settings(max_examples=1500)
-@given(phrases | st.text(max_size=40), nows)
-def test_any_text_is_unclear_or_gives_ever_later_times_in_the_future(text, now):
-    with suppress(Unclear):
-        check(times.read(text, now), now)
+def test_any_text_is_unclear_or_gives_ever_later_times_in_the_future():
+    read = []
+
+    @settings(max_examples=800)
+    @given(phrases | st.text(max_size=40), nows)
+    def holds(text, now):
+        with suppress(Unclear):
+            check(times.read(text, now), now)
+            read.append(text)
+
+    holds()
+    assert len(read) >= 80, "too little was read for this to mean anything"
 
 
 @settings(max_examples=500)

@@ -1,5 +1,6 @@
 import pytest
 
+from houdi import app
 from houdi.turn.claims import unbacked
 from tests.support.models import runs
 
@@ -27,8 +28,8 @@ ASKED = "ocúpate de eso, por favor"
     ],
 )
 def test_a_claim_needs_an_action_behind_it(answer, domain):
-    assert "Aviso" in unbacked(ASKED, answer, {"weather"})
-    assert unbacked(ASKED, answer, {domain}) is None
+    assert "Aviso" in unbacked(app.catalog().claims, app.catalog().claims, ASKED, answer, {"weather"})
+    assert unbacked(app.catalog().claims, app.catalog().claims, ASKED, answer, {domain}) is None
 
 
 @pytest.mark.parametrize(
@@ -56,12 +57,12 @@ def test_a_claim_needs_an_action_behind_it(answer, domain):
     ],
 )
 def test_an_ordinary_answer_is_left_alone(answer):
-    assert unbacked(ASKED, answer, set()) is None
+    assert unbacked(app.catalog().claims, app.catalog().claims, ASKED, answer, set()) is None
 
 
 @pytest.mark.parametrize("asked", ["¿ya lo mandaste?", "¿lo has enviado?", "traduce: I sent the mail", "redactá algo"])
 def test_a_text_or_a_question_about_the_past_is_not_a_request(asked):
-    assert unbacked(asked, "Ya envié el correo.", set()) is None
+    assert unbacked(app.catalog().claims, asked, "Ya envié el correo.", set()) is None
 
 
 def test_the_person_and_the_model_both_learn_that_nothing_was_done(world):

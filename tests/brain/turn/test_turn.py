@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from houdi.actions import catalog
+from houdi import app
 from houdi.channels.bridge_types import Post
 from houdi.chats.events import MAIN
 from houdi.chats.inbox import Busy, NotAccepted
@@ -177,7 +177,9 @@ def test_a_message_that_always_fails_is_put_aside_and_the_chat_goes_on(world, mo
     def explode(ctx, args):
         raise RuntimeError("texto privado")
 
-    monkeypatch.setitem(catalog.load(), "help.domains", replace(catalog.load()["help.domains"], run=explode))
+    monkeypatch.setitem(
+        app.catalog().actions, "help.domains", replace(app.catalog().actions["help.domains"], run=explode)
+    )
     world.post("/domains")
     told, answered = world.send("/version").replies
     assert "error interno" in told

@@ -8,7 +8,7 @@ from houdi.base.transaction import Transaction
 from houdi.chats import clock
 from houdi.chats.chat import chat_key
 from houdi.chats.panic import panic_state
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.features.tasks import tasks
 from houdi.roster.host import enrol, signing_key
 from houdi.roster.people import Sender
@@ -36,7 +36,7 @@ def elsewhere(world, request, tmp_path):
 
 
 def plan(world, title, seconds, **fields):
-    due, changes = world.now + seconds, Changes(world.services)
+    due, changes = world.now + seconds, ChatTransaction(world.services)
     schedule = Schedule(first=due, zone="UTC", repeat=fields.pop("repeat", None))
     who = {"person": "owner", "sender": Sender(account="cli:owner"), "chat": "cli:1"}
     task = tasks.Task(**who, title=title, schedule=schedule, due=due, created=world.now, **fields)
@@ -45,6 +45,7 @@ def plan(world, title, seconds, **fields):
     return task
 
 
+@pytest.mark.both_backends
 def test_an_install_moves_to_the_other_backend_without_its_secrets(world, elsewhere, tmp_path):
     world.send("/safe on")
     plan(world, "regar las plantas", 3600)

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,9 @@ LEAKED = "AKIA" + "Q7" * 8
 
 
 def run(folder, *command):
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return subprocess.run(
+        command, cwd=folder, env=os.environ | {"PYTHON": sys.executable}, capture_output=True, text=True
+    )
 
 
 def test_a_secret_stops_the_scan_and_the_push_even_once_removed(tmp_path):

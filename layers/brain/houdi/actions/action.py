@@ -2,49 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from houdi.actions.context import Context
 from houdi.chats.events import Button, Event, File
+from houdi.chats.risk import Risk
 from houdi.models.messages import Image
 from houdi.roster.people import Role
 from houdi.spanish.hearing import Hear
 from houdi_common.ports import Json
-
-if TYPE_CHECKING:
-    from houdi.actions.context import Context
-
-Domain = Literal["shell", "workspace", "documents", "schedule", "gmail", "web", "weather", "memory", "skills", "system"]
-
-DOMAINS: dict[Domain, str] = {
-    "shell": "Comandos en tu equipo",
-    "workspace": "Archivos",
-    "documents": "Documentos",
-    "schedule": "Recordatorios y tareas",
-    "gmail": "Correo",
-    "web": "Web y noticias",
-    "weather": "Clima",
-    "memory": "Memoria",
-    "skills": "Habilidades",
-    "system": "Houdi",
-}
-
-
-class Risk(IntEnum):
-    """What the gate makes of an action. The numbers are stored."""
-
-    CONTROL = 0
-    """Only steers or restrains Houdi. Nothing blocks it."""
-    READ = 10
-    SETTING = 20
-    """Changes how Houdi behaves. Panic blocks this and everything above."""
-    INSPECT = 30
-    """Runs programs that cannot write. In safe mode, this and everything above needs approval."""
-    CHANGE = 40
-    DANGER = 50
-    """Always needs approval."""
 
 
 class Arguments(BaseModel):
@@ -57,7 +25,7 @@ A = TypeVar("A", bound=Arguments)
 
 
 @dataclass(frozen=True)
-class Intent(Generic[A]):
+class Prepared(Generic[A]):
     """Exactly what an action is about to do, worked out before the gate decides."""
 
     args: A
@@ -124,17 +92,17 @@ class Handover:
 Outcome = Done | Consult | Handover
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Action(Generic[A]):
     name: str
-    domain: Domain
+    domain: str
     summary: str
     """One line of Spanish, for `/help`, menus and, unless `description` is given, the model."""
     arguments: type[A]
     risk: Risk
-    run: Callable[["Context", A], Outcome]
+    run: Callable[[Context, A], Outcome]
     """It is run again from the top after each `on_host`, and after a conflict, so it acts only through its context."""
-    prepare: Callable[["Context", A], Intent[A]] | None = None
+    prepare: Callable[[Context, A], Prepared[A]] | None = None
     """Raises `Refusal` for what must not even be offered for approval. It changes nothing."""
     slash: Sequence[str] = ()
     """Syntaxes, as `registry.slash` reads them. The first is the one that `/help` shows."""
@@ -150,7 +118,11 @@ class Action(Generic[A]):
     description: str = ""
     always_offered: bool = False
     """Otherwise its tool is offered once its domain has come up in the turn."""
-    needs: Callable[["Context"], str | None] | None = None
+    offered_first: bool = False
+    """Its tool heads the list."""
+    parameters: Callable[[Context], Json] | None = None
+    """Schemas for those of its tool's parameters that depend on which features there are."""
+    needs: Callable[[Context], str | None] | None = None
     """Why it cannot be used now, if it cannot. Its tool is then not offered."""
     on_host: bool = False
     """Approvals name the host and the profile, and are bound to them."""
@@ -162,5 +134,11 @@ class Action(Generic[A]):
     """Safe mode blocks it."""
     private: bool = False
     """Its arguments are left out of the audit trail, and its turn out of the history."""
+    about_a_host: bool = False
+    """A host's name may stand for "el servidor" in its phrases."""
+    undoes: bool = False
+    """Using it just after a change in its domain tells the router that the change was a mistake."""
+    saves_attachments: bool = False
+    """It is called with the files that a person sends."""
     working: str = "Trabajando"
     """Shown while it runs."""

@@ -1,9 +1,11 @@
 """What a check found, and how a list of findings is shown."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from houdi.base.markdown import plain
+from houdi.base.services import Services
 
 Level = Literal["ok", "warning", "failure"]
 _MARKS: dict[Level, str] = {"failure": "✗", "warning": "⚠", "ok": "✓"}
@@ -48,3 +50,7 @@ def report(findings: list[Finding]) -> str:
         if found.level == level
     ]
     return f"**Diagnóstico: {' y '.join(counts) or 'todo en orden'}**\n" + "\n".join(rows)
+
+
+Check = Callable[[Services], Iterable[Finding]]
+"""It only reads, and runs beside the others."""

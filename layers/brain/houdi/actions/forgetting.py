@@ -1,14 +1,10 @@
-"""What `/forget` was asked to delete, and the hook for features that keep people's words."""
+"""What `/forget` was asked to delete."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from houdi.spanish import indexing
-
-if TYPE_CHECKING:
-    from houdi.actions.context import Context
 
 
 @dataclass(frozen=True)
@@ -49,14 +45,12 @@ def _either_number(word: str) -> set[str]:
     return {word, word + "s", word + "es", word.removesuffix("s"), word.removesuffix("es") if len(word) > 5 else word}
 
 
-Eraser = Callable[["Context", Forgetting], int | None]
-ERASERS: list[Eraser] = []
+@dataclass(frozen=True)
+class Mention:
+    """Something that a person set up and that has the words. It is still wanted until they say so."""
 
-
-def on_forget(eraser: Eraser) -> Eraser:
-    """It deletes whatever `matches`, and may return how many things that was. It can be run twice.
-
-    It stages a few writes in `ctx.step`; if they could be dozens, it commits them in transactions of its own.
-    """
-    ERASERS.append(eraser)
-    return eraser
+    shown: str
+    """One line of Markdown."""
+    id: str = ""
+    delete: Callable[[], None] | None = None
+    """Stages its deletion. With this and an `id` that no other feature uses, `/forget` offers to delete it."""

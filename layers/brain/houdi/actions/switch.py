@@ -1,24 +1,23 @@
 """Every `on|off|status` command: its arguments, and its plain Spanish."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from houdi.actions.action import Arguments, Intent, Risk
+from houdi.actions.action import Arguments, Prepared
+from houdi.actions.context import Context
+from houdi.chats.risk import Risk
 from houdi.spanish.hearing import Utterance
 from houdi_common.ports import Json
-
-if TYPE_CHECKING:
-    from houdi.actions.context import Context
 
 
 class Switch(Arguments):
     state: Annotated[Literal["on", "off", "status"], BeforeValidator(lambda given: str(given).lower())] = "status"
 
 
-def reading_when_status(ctx: "Context", args: Switch) -> Intent[Switch]:
-    return Intent(args, args.state, risk=Risk.READ if args.state == "status" else None)
+def reading_when_status(ctx: Context, args: Switch) -> Prepared[Switch]:
+    return Prepared(args, args.state, risk=Risk.READ if args.state == "status" else None)
 
 
 def hearing_mode(name: str) -> Callable[[Utterance], Json | None]:

@@ -1,10 +1,11 @@
 """Actions as the model's tools."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from houdi.actions import catalog
 from houdi.actions.action import Action
+from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.chats.events import Invocation
 from houdi.models.messages import Tool, ToolCall
@@ -15,11 +16,21 @@ _NOT_WORTH_TOKENS = ("title", "minLength", "maxLength", "exclusiveMinimum", "$de
 
 
 @cache
-def tool_of(name: str) -> Tool:
-    action = catalog.load()[name]
+def tool_of(action: Action[Any]) -> Tool:
     schema = action.arguments.model_json_schema()
     schema.pop("description", None)
-    return Tool(action.tool or name, action.description or action.summary, _lean(schema, schema.get("$defs", {})))
+    return Tool(
+        action.tool or action.name, action.description or action.summary, _lean(schema, schema.get("$defs", {}))
+    )
+
+
+def offered(ctx: Context, action: Action[Any]) -> Tool:
+    """Its tool, with the parameters that depend on which features there are."""
+    tool = tool_of(action)
+    if action.parameters is None:
+        return tool
+    properties = tool.parameters["properties"] | action.parameters(ctx)
+    return replace(tool, parameters=tool.parameters | {"properties": properties})
 
 
 def invocation_of(call: ToolCall, allowed: list[Action[Any]]) -> Invocation:
@@ -29,7 +40,7 @@ def invocation_of(call: ToolCall, allowed: list[Action[Any]]) -> Invocation:
         raise Refusal(f"La herramienta «{shorten(call.name, 60)}» no existe o no está disponible en este chat.")
     if call.parsed is None:
         raise Refusal("Los argumentos no son un objeto JSON válido. Repite la llamada con el JSON corregido.")
-    visible = tool_of(action.name).parameters["properties"]
+    visible = tool_of(action).parameters["properties"]
     return Invocation(action=action.name, args={k: v for k, v in call.parsed.items() if k in visible and v is not None})
 
 

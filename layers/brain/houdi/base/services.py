@@ -1,8 +1,7 @@
 """Everything the brain depends on, passed in as one value."""
 
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 from houdi_common.ports import Clock, Ports
@@ -12,8 +11,17 @@ T = TypeVar("T")
 
 
 class Services:
-    def __init__(self, settings: Settings, ports: Ports, clock: Clock = time.time, *, alone: bool = False) -> None:
-        """`alone` promises that no other brain is running, so whatever an earlier one held is free."""
+    def __init__(
+        self,
+        settings: Settings,
+        ports: Ports,
+        clock: Clock,
+        factories: Mapping[str, Callable[["Services"], Any]],
+        *,
+        alone: bool = False,
+    ) -> None:
+        """`houdi.app.build` calls this. `alone` promises that no other brain runs: what an earlier one held is free."""
+        self._factories = factories
         self.settings = settings
         self.store = ports.store
         self.queue = ports.queue
@@ -30,3 +38,7 @@ class Services:
                 if make not in self._shared:
                     self._shared[make] = make(self)
         return cast(T, self._shared[make])
+
+    def provided(self, name: str) -> Any:
+        """What a higher layer supplies under `name`, such as the catalog or a channel's client. Made on first use."""
+        return self.shared(self._factories[name])

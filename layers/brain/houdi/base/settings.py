@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from houdi_common.settings import Section
 
@@ -22,6 +22,9 @@ class TurnSettings(Section):
 
     houdi_timezone: Annotated[str, AfterValidator(known_zone)] = Field(
         "UTC", description="Zona horaria de quien no eligió la suya. En local, por defecto, la del equipo."
+    )
+    houdi_country: Annotated[str, BeforeValidator(str.upper), Field(pattern="^[A-Z]{2}$")] | None = Field(
+        None, description="País de búsquedas y noticias, como `AR`. Por defecto, el de la zona horaria de cada persona."
     )
     houdi_max_steps: int = Field(12, ge=1, le=100, description="Rondas de herramientas antes de tener que responder.")
     houdi_incoming_queue_max_per_chat: int = Field(30, ge=1, description="Mensajes en espera por chat.")

@@ -1,6 +1,5 @@
 """HTTP for the channels' clients: one attempt, with every failure turned into what happens next."""
 
-import logging
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -13,14 +12,14 @@ import httpx
 from houdi.base.logs import log
 from houdi.base.services import Services
 from houdi.chats.channel import SendError, SendLater, SendRefused, SendUnknown
+from houdi.net import attempt
+from houdi.net.attempt import json_of, mapping
 from houdi_common.ports import Json, TooLarge
 
 SEND_SECONDS = 20
 FILE_SECONDS = 60
 COURTESY_SECONDS = 2
 _MUTED_SECONDS = 60
-
-logging.getLogger("httpx").setLevel(logging.WARNING)  # It logs each address, and Telegram's hold the token.
 
 
 class Http:
@@ -32,14 +31,14 @@ class Http:
     def request(self, method: str, url: str, *, seconds: float = SEND_SECONDS, **content: Any) -> httpx.Response:
         """Raises `SendLater` for 429 and 5xx. Any other answer is the caller's to read."""
         with self._translating():
-            response = self._client.request(method, url, timeout=_timeout(seconds), **content)
+            response = self._client.request(method, url, timeout=attempt.timeout(seconds), **content)
         self._check(response)
         return response
 
     def download(self, url: str, limit: int, headers: dict[str, str] | None = None) -> tuple[bytes, str]:
         """The bytes and their media type. httpx drops `Authorization` when it is redirected to another host."""
         data, give_up = bytearray(), time.monotonic() + FILE_SECONDS
-        options: Json = {"headers": headers, "timeout": _timeout(SEND_SECONDS), "follow_redirects": True}
+        options: Json = {"headers": headers, "timeout": attempt.timeout(SEND_SECONDS), "follow_redirects": True}
         with self._translating(), self._client.stream("GET", url, **options) as response:
             if not response.is_success:
                 response.read()
@@ -72,26 +71,15 @@ class Http:
 
     @contextmanager
     def _translating(self) -> Iterator[None]:
-        """httpx's own texts are left out, since an address can hold a token."""
         try:
-            yield
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError):
-            raise SendLater(f"no pude conectar con {self._service}") from None
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+            with attempt.attempting():
+                yield
+        except attempt.BadAddress:
             raise SendRefused(f"{self._service} dio una dirección que no es válida") from None
-        except httpx.HTTPError:
+        except attempt.NotSent:
+            raise SendLater(f"no pude conectar con {self._service}") from None
+        except attempt.Unknown:
             raise SendUnknown(f"{self._service} no respondió, y no sé si llegó") from None
-
-
-def json_of(response: httpx.Response) -> Json:
-    try:
-        return mapping(response.json())
-    except ValueError:
-        return {}
-
-
-def mapping(value: object) -> Json:
-    return value if isinstance(value, dict) else {}
 
 
 def check_host(url: str, base: str, domains: tuple[str, ...]) -> str:
@@ -101,10 +89,6 @@ def check_host(url: str, base: str, domains: tuple[str, ...]) -> str:
     if not is_theirs and parts[:2] != urlsplit(base)[:2]:
         raise SendRefused("el archivo está fuera del servicio")
     return url
-
-
-def _timeout(seconds: float) -> httpx.Timeout:
-    return httpx.Timeout(seconds, connect=min(seconds, 5))
 
 
 def _seconds(told: Any) -> float | None:

@@ -9,7 +9,7 @@ from houdi.base.ids import digest, short_id
 from houdi.base.markdown import code, plain
 from houdi.base.services import Services
 from houdi.chats.events import Notice, Reply
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.roster import people
 from houdi.roster.people import ADMISSIONS, OWNER, Admission, Person, Role, Sender, admission_key
 from houdi_common.limits import channels as limits
@@ -54,7 +54,7 @@ def count_try(services: Services, who: str, most: int = limits.CODE_TRIES_PER_HO
     return True
 
 
-def issue(changes: Changes, person: Person, invitation: Invitation) -> str:
+def issue(changes: ChatTransaction, person: Person, invitation: Invitation) -> str:
     now, key = changes.services.clock(), Key(f"codes-issued#{person.id}")
     lately = [at for at in (changes.read(Issued, key) or Issued()).times if at > now - 3600]
     if len(lately) >= limits.CODES_PER_HOUR:
@@ -65,7 +65,7 @@ def issue(changes: Changes, person: Person, invitation: Invitation) -> str:
     return secret
 
 
-def redeem(changes: Changes, sender: Sender, secret: str) -> str:
+def redeem(changes: ChatTransaction, sender: Sender, secret: str) -> str:
     """What to tell the sender. Raises `Refusal`, and then the code is not spent."""
     settings, invitation = changes.services.settings, changes.read(Invitation, _key(secret))
     host = people.identify(settings, changes, invitation.by) if invitation else None
@@ -86,7 +86,7 @@ def redeem(changes: Changes, sender: Sender, secret: str) -> str:
     return welcome
 
 
-def _admit(changes: Changes, sender: Sender, comer: Person | None, role: Role) -> None:
+def _admit(changes: ChatTransaction, sender: Sender, comer: Person | None, role: Role) -> None:
     if comer and comer.role >= role:
         raise Refusal(f"Ya tienes acceso como {ROLE_NAMES[comer.role]}. El código sigue sirviendo para otra persona.")
     admission = _admission(changes, sender)
@@ -94,7 +94,7 @@ def _admit(changes: Changes, sender: Sender, comer: Person | None, role: Role) -
     changes.put(admission_key(sender.account), admission.model_copy(update={"role": role, "joined_to": joined_to}))
 
 
-def _link(changes: Changes, anchor: Sender, host: Person, joiner: Sender, comer: Person | None) -> None:
+def _link(changes: ChatTransaction, anchor: Sender, host: Person, joiner: Sender, comer: Person | None) -> None:
     if comer and comer.id == host.id:
         raise Refusal("Esta cuenta ya es de esa misma persona. Envía el código desde la cuenta que quieres vincular.")
     if comer and comer.role > host.role:
@@ -109,7 +109,7 @@ def _link(changes: Changes, anchor: Sender, host: Person, joiner: Sender, comer:
         changes.put(admission_key(admission.account), joined)
 
 
-def _admission(changes: Changes, sender: Sender) -> Admission:
+def _admission(changes: ChatTransaction, sender: Sender) -> Admission:
     stored = changes.read(Admission, admission_key(sender.account))
     return stored or Admission(account=sender.account, name=sender.name, since=changes.services.clock())
 

@@ -9,9 +9,9 @@ from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
 from houdi.base.services import Services
 from houdi.base.settings import FileSettings
-from houdi.channels.settings import ChannelSettings
 from houdi.chats.arrival import Attachment
 from houdi.chats.channel import Channel, SendError, SendRefused
+from houdi.chats.settings import ChannelSettings
 from houdi.models import gateway
 from houdi_common.ports import TooLarge
 from houdi_common.records import Record

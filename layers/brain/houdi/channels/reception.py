@@ -5,22 +5,22 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 
-from houdi.actions import catalog
+from houdi.actions.catalog import catalog_of
 from houdi.base.errors import Refusal
 from houdi.base.ids import digest
 from houdi.base.markdown import plain
 from houdi.channels import albums, edits, invitations, media
 from houdi.channels.media import Fetched
-from houdi.channels.settings import ChannelSettings
 from houdi.channels.telegram import menu
 from houdi.channels.whatsapp import window
 from houdi.chats import buttons
 from houdi.chats.arrival import Arrival
 from houdi.chats.channel import BILLED_PER_MESSAGE, Channel, channel_named
 from houdi.chats.chat import channel_of
-from houdi.chats.events import MAIN, Invocation, Message, Reply, handles
+from houdi.chats.events import MAIN, Invocation, Message, Reply
 from houdi.chats.feed import Progress
 from houdi.chats.panic import panic_state
+from houdi.chats.settings import ChannelSettings
 from houdi.chats.step import Step
 from houdi.roster.host import first_host
 from houdi.roster.people import Person, Role
@@ -33,7 +33,6 @@ from houdi_common.text import head_and_tail, shorten
 _SHOWN_TRANSCRIPT_CHARS = 1_000
 
 
-@handles(Arrival)
 def arrived(step: Step, delivered: Arrival) -> None:
     arrival = step.remembering("arrival", partial(_completed, step, delivered)).model_copy(deep=True)
     if not (arrival.addressed or arrival.album):
@@ -49,7 +48,6 @@ def arrived(step: Step, delivered: Arrival) -> None:
         _refuse(step, arrival, refusal)
 
 
-@handles(albums.AlbumQuiet)
 def album_quiet(step: Step, quiet: albums.AlbumQuiet) -> None:
     album = albums.take(step, quiet)
     if album and album.addressed and (person := advance.identify(step, album.sender)):
@@ -77,7 +75,7 @@ def _receive(step: Step, arrival: Arrival, person: Person | None) -> None:
         if arrival.form == "tap":
             arrival.text = buttons.command_of(step, step.chat.id, arrival)
         elif arrival.form == "slash":
-            arrival.text = _with_slash(arrival.text)
+            arrival.text = _with_slash(step, arrival.text)
         else:
             edits.remember(step, arrival)
         _begin(step, arrival, person)
@@ -121,19 +119,20 @@ def _attach(step: Step, arrival: Arrival, message: Message, person: Person) -> N
     files = _fetch(step, arrival, person)
     images = [file.model_dump() for file in files if file.image_type]
     to_save = [file.model_dump() for file in files if not file.quoted and person.role >= Role.MEMBER]
+    saver = next(action.name for action in catalog_of(step.services).actions.values() if action.saves_attachments)
     if files:  # In a group, `/ask` may be the only way to address a photo to Houdi.
         message.text = re.sub(r"(?i)^/ask(?:@\w+)?(?:\s+|$)", "", message.text)
     command = _command_in(step, arrival, message.text) if files else None
     if images and not command:
         if to_save:
             quiet = channel_of(step.chat.id) in BILLED_PER_MESSAGE
-            save = Invocation(action="attachment.save", args={"files": to_save, "quiet": quiet})
+            save = Invocation(action=saver, args={"files": to_save, "quiet": quiet})
             saving = message.model_copy(update={"calls": [save], "text": "Guardar las imágenes", "remember": False})
             step.post(step.chat.id, saving, lane=MAIN, after=step.delivery.order)
         message.calls = [Invocation(action="attachment.look", args={"files": images})]
     elif to_save:
         asks = bool(message.text.strip()) and not message.text.startswith("/")
-        message.calls = [Invocation(action="attachment.save", args={"files": to_save, "then_answer": asks})]
+        message.calls = [Invocation(action=saver, args={"files": to_save, "then_answer": asks})]
         message.calls += [command] if command else []
         message.text = message.text or "(Envié un archivo.)"
 
@@ -162,15 +161,15 @@ def _fetch(step: Step, arrival: Arrival, person: Person) -> list[Fetched]:
 
 def _command_in(step: Step, arrival: Arrival, caption: str) -> Invocation | None:
     try:
-        return catalog.parse_command(caption)
+        return catalog_of(step.services).parse_command(caption)
     except Refusal as refusal:
         _say(step, arrival, str(refusal))
         return None
 
 
-def _with_slash(text: str) -> str:
+def _with_slash(step: Step, text: str) -> str:
     with suppress(Refusal):
-        if not text.startswith("/") and catalog.parse_command(f"/{text}"):
+        if not text.startswith("/") and catalog_of(step.services).parse_command(f"/{text}"):
             return f"/{text}"
     return text
 

@@ -8,14 +8,6 @@ TELEGRAM_UPDATES = ("message", "edited_message", "callback_query")
 """The kinds of update to ask Telegram for."""
 
 
-class ChannelSettings(Section):
-    """Canales"""
-
-    houdi_progress_notices: bool = Field(False, description="Avisa con mensajes qué está haciendo, salvo en WhatsApp.")
-    houdi_image_max_file_bytes: int = Field(20_000_000, ge=1, description="Tamaño máximo de una imagen recibida.")
-    openai_audio_max_file_bytes: int = Field(20_000_000, ge=1, le=25_000_000, description="Tamaño máximo de un audio.")
-
-
 class TelegramSettings(Section):
     """Telegram"""
 

@@ -4,7 +4,7 @@ from houdi.base.errors import Refusal
 from houdi.base.ids import digest
 from houdi.chats.arrival import Arrival
 from houdi.chats.events import Button, Reply
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Key
 from houdi_common.records import Record
@@ -16,7 +16,7 @@ _ANSWERS = ("/approve ", "/deny ")
 """These run once by themselves, and a second tap is told how the approval ended."""
 
 
-def with_short_commands(changes: Changes, chat: str, reply: Reply) -> Reply:
+def with_short_commands(changes: ChatTransaction, chat: str, reply: Reply) -> Reply:
     def short(button: Button) -> Button:
         if len(button.command.encode()) <= _CARRIED_BYTES:
             return button
@@ -32,7 +32,7 @@ def asks_approval(reply: Reply) -> bool:
     return any(button.command.startswith(_ANSWERS) for button in reply.buttons)
 
 
-def command_of(changes: Changes, chat: str, tap: Arrival) -> str:
+def command_of(changes: ChatTransaction, chat: str, tap: Arrival) -> str:
     """Raises `Refusal` if the tap must do nothing."""
     if tap.text.startswith(_ANSWERS):
         return tap.text
@@ -51,5 +51,5 @@ def _key(chat: str, name: str) -> Key:
     return Key(f"button#{digest(chat, name)}")
 
 
-def _expiry(changes: Changes) -> float:
+def _expiry(changes: ChatTransaction) -> float:
     return changes.services.clock() + limits.BUTTON_DAYS * 86_400

@@ -1,6 +1,6 @@
-"""Where people write from. A channel's client is imported the first time that it is needed."""
+"""What a chat service's client must do, and how a send can fail."""
 
-from importlib import import_module
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from houdi.base.services import Services
@@ -65,6 +65,10 @@ class Channel(Protocol):
     def complete(self, chat: str, arrival: "Arrival", *, first: bool) -> None:
         """Courtesy: fill in what only the service can tell. `first` is true if Houdi never spoke in this chat."""
 
+    def draft_writer(self, chat: str, draft: str) -> Callable[[str], None] | None:
+        """Courtesy: takes all the text so far of the answer `draft`, as it grows. None where there are no drafts."""
+        return None
+
     def show(self, chat: str, request: str, stage: Stage) -> None:
         """Courtesy: typing, or a reaction, for the message that was accepted under the id `request`."""
 
@@ -72,5 +76,5 @@ class Channel(Protocol):
 def channel_named(services: Services, name: str) -> Channel:
     if name not in CHANNELS:
         raise SendRefused(f"no existe el canal {name}")
-    channel: Channel = services.shared(import_module(f"houdi.chats.channel.{name}.client").Client)
+    channel: Channel = services.provided(name)
     return channel

@@ -6,7 +6,15 @@ from functools import partial
 from houdi.base.logs import fault, log
 from houdi.base.services import Services
 from houdi.base.transaction import LAST, until_settled
-from houdi.chats.transaction import LOOKAHEAD_SECONDS, TIMER_SHARDS, Changes, Due, Timer, due_order, timer_partition
+from houdi.chats.transaction import (
+    LOOKAHEAD_SECONDS,
+    TIMER_SHARDS,
+    ChatTransaction,
+    Due,
+    Timer,
+    due_order,
+    timer_partition,
+)
 from houdi_common.ports import Item, Key, Unavailable
 
 _SWEPT_PER_SHARD = 2_000
@@ -43,7 +51,7 @@ def _attend(services: Services, item: Item, now: float, wake_guards: bool) -> No
 
 
 def _fire(services: Services, key: Key) -> None:
-    changes = Changes(services)
+    changes = ChatTransaction(services)
     timer = changes.read(Timer, key)
     if timer is None:
         return

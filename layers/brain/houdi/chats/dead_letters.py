@@ -7,7 +7,7 @@ from houdi.chats import effects
 from houdi.chats.chat import channel_of
 from houdi.chats.events import MAIN, URGENT, Notice, Reply
 from houdi.chats.feed import Progress
-from houdi.chats.state import Decision, Resume, Turn, turn_id_of, turn_key
+from houdi.chats.state import ApprovalAnswer, Resume, Turn, turn_id_of, turn_key
 from houdi.chats.step import SYSTEM, Step
 from houdi.chats.transaction import Delivery
 from houdi.roster import people
@@ -30,7 +30,7 @@ class DeadLetter(Record):
         return Key(DEAD_EVENTS, self.id)
 
 
-def bury(step: Step) -> None:
+def dead_letter(step: Step) -> None:
     """Trusts nothing about the event's content, since reading it may be what fails."""
     delivery, expires_at = step.delivery, step.now + limits.DEAD_LETTER_DAYS * _DAY
     letter = DeadLetter(id=short_id(5), at=step.now, delivery=delivery)
@@ -74,7 +74,7 @@ def discard(step: Step, letter: DeadLetter) -> None:
 
 def _was_approved(step: Step, letter: DeadLetter) -> bool:
     event = letter.delivery.event
-    if event.kind == Decision.KIND:
+    if event.kind == ApprovalAnswer.KIND:
         return bool(event.body.get("approved"))
     turn = step.read(Turn, turn_key(turn_id_of(letter.delivery))) if event.kind == Resume.KIND else None
     return bool(turn and turn.calls and turn.calls[0].approved)

@@ -1,16 +1,12 @@
 """Events: the only way in which anything happens to a chat."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field
 
 from houdi.roster.people import Sender
 from houdi_common.ports import Json
 from houdi_common.records import Record
-
-if TYPE_CHECKING:
-    from houdi.chats.step import Step
 
 # A chat's lanes run side by side, and each runs its events in order.
 MAIN = "main"
@@ -34,22 +30,6 @@ class Packed(Record):
     @classmethod
     def of(cls, event: Event) -> Self:
         return cls(kind=event.KIND, body=event.pack())
-
-
-E = TypeVar("E", bound=Event)
-HANDLERS: dict[str, tuple[type[Event], Callable[["Step", Any], None]]] = {}
-
-
-def handles(kind: type[E]) -> Callable[[Callable[["Step", E], None]], Callable[["Step", E], None]]:
-    """Declare the handler of an event. It may run twice, so it acts only through its step."""
-
-    def register(handler: Callable[["Step", E], None]) -> Callable[["Step", E], None]:
-        if kind.KIND in HANDLERS:
-            raise ValueError(f"two handlers for the event {kind.KIND}")
-        HANDLERS[kind.KIND] = (kind, handler)
-        return handler
-
-    return register
 
 
 class Invocation(Record):

@@ -13,7 +13,7 @@ from houdi.base.settings import TurnSettings
 from houdi.base.transaction import until_settled
 from houdi.chats.chat import INBOX_ROWS, Chat, chat_key, partition
 from houdi.chats.events import MAIN, URGENT, Event, Message
-from houdi.chats.transaction import Changes, Delivery, Wake
+from houdi.chats.transaction import ChatTransaction, Delivery, Wake
 from houdi_common.limits import core as limits
 from houdi_common.ports import INBOX, Conflict, Key
 from houdi_common.records import Record
@@ -66,7 +66,7 @@ def _lane_of(event: Event) -> str:
 
 
 def _accept(services: Services, chat: str, event: Event, id: str, lane: str) -> Accepted:
-    changes = Changes(services)
+    changes = ChatTransaction(services)
     rows = changes.items(partition(chat))
     waiting = [Delivery.unpack(row.data) for row in rows if row.key.sort.startswith(INBOX_ROWS)]
     sequence = next((Chat.unpack(row.data).sequence for row in rows if row.key == chat_key(chat)), 0)
@@ -80,7 +80,7 @@ def _accept(services: Services, chat: str, event: Event, id: str, lane: str) -> 
         changes.put(seen_key, seen, expires_at=services.clock() + limits.DUPLICATE_DAYS * 86_400)
         changes.commit()
     except (Busy, Conflict):
-        if (earlier := Changes(services).read(Seen, seen_key)) is None:
+        if (earlier := ChatTransaction(services).read(Seen, seen_key)) is None:
             raise
         if any(delivery.id == id for delivery in waiting):
             earlier.wake.send(services)  # The first attempt may have died between storing and enqueueing.

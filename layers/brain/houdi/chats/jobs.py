@@ -2,7 +2,7 @@
 
 from houdi.chats.events import MAIN, Event
 from houdi.chats.state import JobEnded
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi_common.jobs import Ended
 from houdi_common.ports import Key
 from houdi_common.records import Record
@@ -60,6 +60,6 @@ def job_key(runner: str, job: str) -> Key:
     return Key(jobs_of(runner), job)
 
 
-def resume_turn(changes: Changes, job: StoredJob, ended: Ended) -> None:
+def resume_turn(changes: ChatTransaction, job: StoredJob, ended: Ended) -> None:
     changes.delete(job.check)
     changes.post(job.chat, JobEnded(turn=job.turn, ended=ended), lane=MAIN)

@@ -9,7 +9,7 @@ from houdi.base.transaction import until_settled
 from houdi.chats.chat import ORDER_ROWS, partition
 from houdi.chats.outbox import OUTBOX_LANE
 from houdi.chats.panic import panic_state
-from houdi.chats.transaction import GUARD_SECONDS, Changes, Wake
+from houdi.chats.transaction import GUARD_SECONDS, ChatTransaction, Wake
 from houdi.roster.host import host_names
 from houdi_common.jobs import NUDGE, Job, StopEpoch, epoch_blob, kill_blob
 from houdi_common.ports import Key, Unavailable, jobs_queue
@@ -31,7 +31,7 @@ class StoredOrder(Record):
     order: Order
 
 
-def stage(changes: Changes, chat: str, order: Order) -> StoredOrder:
+def stage(changes: ChatTransaction, chat: str, order: Order) -> StoredOrder:
     guard = changes.guard(Wake(chat=chat, lane=OUTBOX_LANE), changes.services.clock() + GUARD_SECONDS)
     stored = StoredOrder(key=Key(partition(chat), ORDER_ROWS + secrets.token_hex(6)), guard=guard, order=order)
     changes.put(stored.key, stored)
@@ -42,16 +42,16 @@ def send(services: Services, stored: StoredOrder) -> None:
     failure = None
     only = stored.order.runner
     for runner in (
-        [only] if only else host_names(services.settings, Changes(services))
+        [only] if only else host_names(services.settings, ChatTransaction(services))
     ):  # One that cannot be reached must not keep a panic from the rest.
         try:
             _send_to(services, runner, stored.order)
         except Unavailable as error:
-            if runner in host_names(services.settings, Changes(services)):  # A revoked runner's queue is gone.
+            if runner in host_names(services.settings, ChatTransaction(services)):  # A revoked runner's queue is gone.
                 failure = error
     if failure:
         raise failure
-    changes = Changes(services)
+    changes = ChatTransaction(services)
     changes.delete(stored.key)
     changes.delete(stored.guard)
     until_settled(changes.commit)
@@ -68,6 +68,6 @@ def _send_to(services: Services, runner: str, order: Order) -> None:
 def _publish_epoch(services: Services, runner: str) -> None:
     """Blobs have no conditional write here, so look again afterwards: a slow writer must not lower the epoch."""
     published = None
-    while (epoch := panic_state(Changes(services)).epoch) != published:
+    while (epoch := panic_state(ChatTransaction(services)).epoch) != published:
         services.blobs.put(epoch_blob(runner), StopEpoch(epoch=epoch).dumps().encode())
         published = epoch

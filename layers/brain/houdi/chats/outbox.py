@@ -10,7 +10,7 @@ from houdi.chats.channel import SendError, SendLater, SendRefused, SendUnknown, 
 from houdi.chats.chat import OUTBOX_ROWS, channel_of, partition
 from houdi.chats.events import File, Notice, Reply
 from houdi.chats.parts import AsFile, Part, parts_of, send_part
-from houdi.chats.transaction import Changes, Wake
+from houdi.chats.transaction import ChatTransaction, Wake
 from houdi.chats.undelivered import Undelivered, remember_sent
 from houdi_common.limits import core as limits
 from houdi_common.ports import Conflict, Key, Unavailable
@@ -51,7 +51,7 @@ def dead_replies(chat: str) -> str:
     return f"dead-replies#{chat}"
 
 
-def stage(changes: Changes, outgoing: Outgoing, *, leased: bool) -> Outgoing:
+def stage(changes: ChatTransaction, outgoing: Outgoing, *, leased: bool) -> Outgoing:
     """With `leased`, whoever commits may send it at once, with no further round trip."""
     now, wake = changes.services.clock(), Wake(chat=outgoing.chat, lane=OUTBOX_LANE)
     is_deferred = outgoing.not_before > now
@@ -63,13 +63,13 @@ def stage(changes: Changes, outgoing: Outgoing, *, leased: bool) -> Outgoing:
     return outgoing
 
 
-def bury(changes: Changes, outgoing: Outgoing) -> None:
+def dead_letter(changes: ChatTransaction, outgoing: Outgoing) -> None:
     dead = Key(dead_replies(outgoing.chat), outgoing.key.sort)
     changes.put(dead, outgoing, expires_at=changes.services.clock() + limits.DEAD_LETTER_DAYS * 86_400)
     note_trouble(changes, outgoing.chat)
 
 
-def flush(changes: Changes, chat: str, leased: Outgoing | None = None) -> None:
+def flush(changes: ChatTransaction, chat: str, leased: Outgoing | None = None) -> None:
     """Send until the outbox is empty, or its first reply is in someone else's hands or must wait."""
     changes.commit_kept(chat)
     claim = partial(_claim, changes.services, chat)
@@ -82,8 +82,8 @@ def flush(changes: Changes, chat: str, leased: Outgoing | None = None) -> None:
         held = until_settled(claim)
 
 
-def _claim(services: Services, chat: str) -> tuple[Changes, Outgoing] | None:
-    changes = Changes(services)
+def _claim(services: Services, chat: str) -> tuple[ChatTransaction, Outgoing] | None:
+    changes = ChatTransaction(services)
     rows = changes.items(partition(chat), start=OUTBOX_ROWS, end=OUTBOX_ROWS + LAST, limit=1)
     if not rows:
         return None
@@ -100,7 +100,7 @@ def _claim(services: Services, chat: str) -> tuple[Changes, Outgoing] | None:
     return changes, first
 
 
-def _send(changes: Changes, outgoing: Outgoing) -> None:
+def _send(changes: ChatTransaction, outgoing: Outgoing) -> None:
     part: Part | None = None
     try:
         if outgoing.attempts >= limits.SEND_ATTEMPTS:
@@ -128,7 +128,7 @@ def _send(changes: Changes, outgoing: Outgoing) -> None:
     changes.commit_or_keep(outgoing.chat)
 
 
-def _failed(changes: Changes, outgoing: Outgoing, part: Part | None, error: SendError) -> None:
+def _failed(changes: ChatTransaction, outgoing: Outgoing, part: Part | None, error: SendError) -> None:
     now = changes.services.clock()
     told_to_wait = error.retry_after if isinstance(error, SendLater) else None
     hopeless = isinstance(error, SendRefused) or (isinstance(error, SendUnknown) and outgoing.unknown)
@@ -151,12 +151,12 @@ def _failed(changes: Changes, outgoing: Outgoing, part: Part | None, error: Send
         outgoing.in_chunks, outgoing.attempts, outgoing.unknown = True, 0, False
         stage(changes, outgoing, leased=False)
     else:
-        bury(changes, outgoing)
+        dead_letter(changes, outgoing)
         if isinstance(part, File):
             text = f"No pude enviarte {code(part.name)} ({plain(outgoing.error)}). Se reintenta con `/outbox recover`."
             changes.post(outgoing.chat, Notice(reply=Reply(text=text, route=outgoing.reply.route)))
 
 
-def note_trouble(changes: Changes, chat: str) -> None:
+def note_trouble(changes: ChatTransaction, chat: str) -> None:
     expires_at = changes.services.clock() + limits.DEAD_LETTER_DAYS * 86_400
     changes.put(Key(TROUBLED_CHATS, chat), Record(), expires_at=expires_at)

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from houdi.actions.action import Risk
 from houdi.base.ids import digest
 from houdi.chats.audit import What
 from houdi.chats.events import Event, Invocation, Message
+from houdi.chats.risk import Risk
 from houdi.chats.transaction import Delivery
 from houdi.models.messages import Image, ModelMessage
 from houdi_common.jobs import Ended
@@ -140,7 +140,7 @@ class Resume(TurnEvent):
     KIND = "turn.resume"
 
 
-class Decision(TurnEvent):
+class ApprovalAnswer(TurnEvent):
     KIND = "turn.decision"
 
     approval: str

@@ -10,14 +10,14 @@ from typing import Any, TypeVar, cast
 
 from houdi.base.ids import digest
 from houdi.base.services import Services
-from houdi.channels.settings import ChannelSettings
 from houdi.chats import audit, buttons, merging, orders, outbox
 from houdi.chats.channel import BILLED_PER_MESSAGE, CHANNELS, channel_named
 from houdi.chats.chat import INBOX_ROWS, ORDER_ROWS, OUTBOX_ROWS, Chat, channel_of, chat_key, partition
 from houdi.chats.events import Event, Packed, Reply
 from houdi.chats.feed import TERMINAL, Entry, Progress, feed_key
 from houdi.chats.orders import Order, StoredOrder
-from houdi.chats.transaction import Changes, Delivery
+from houdi.chats.settings import ChannelSettings
+from houdi.chats.transaction import ChatTransaction, Delivery
 from houdi_common.limits import core as limits
 from houdi_common.limits.channels import LINGER_SECONDS
 from houdi_common.ports import Json
@@ -29,7 +29,7 @@ SYSTEM = "system"
 """The channel of chats that nobody reads, such as `system:index`: a queue of their own for background work."""
 
 
-class Step(Changes):
+class Step(ChatTransaction):
     def __init__(self, services: Services, chat: str, lane: str, memo: dict[str, Any] | None = None) -> None:
         super().__init__(services)
         self.settings = services.settings

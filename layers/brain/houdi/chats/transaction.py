@@ -80,7 +80,7 @@ def due_order(due: float) -> str:
     return f"{max(int(due * 1000), 0):015}"
 
 
-class Changes(Transaction):
+class ChatTransaction(Transaction):
     def __init__(self, services: Services) -> None:
         super().__init__(services.store)
         self.services = services
@@ -160,5 +160,5 @@ class Changes(Transaction):
         return key
 
 
-def _kept(services: Services) -> dict[str, Changes]:
+def _kept(services: Services) -> dict[str, ChatTransaction]:
     return {}

@@ -2,7 +2,7 @@
 
 from houdi.base.ids import digest
 from houdi.chats.events import Event, Reply
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi_common.limits import core as limits
 from houdi_common.ports import Key
 from houdi_common.records import Record
@@ -39,6 +39,6 @@ def sent_key(message: str) -> Key:
     return Key(f"sent#{digest(message)}")
 
 
-def remember_sent(changes: Changes, message: str, chat: str, number: int, reply: Reply) -> None:
+def remember_sent(changes: ChatTransaction, message: str, chat: str, number: int, reply: Reply) -> None:
     sent = Sent(chat=chat, number=number, reply=reply, at=changes.services.clock())
     changes.put(sent_key(message), sent, expires_at=sent.at + limits.DUPLICATE_DAYS * 86_400)

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code
 from houdi.chats.chat import Chat, chat_key
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.memory import archive, files, keeping, rules, skills, summaries
 from houdi.memory.entries import Entry, Shelf
 from houdi_common.limits import memory as limits
@@ -27,7 +27,7 @@ _ITEM = re.compile(r"^(?:[-*+]|\d+\.)[ \t]+(?:\[[^\]\n]*\d:\d\d[^\]\n]*\] )?(?:\
 class Folder:
     """What one owner sees from one chat. Edits are staged in `changes`."""
 
-    def __init__(self, changes: Changes, shelf: Shelf, zone: ZoneInfo) -> None:
+    def __init__(self, changes: ChatTransaction, shelf: Shelf, zone: ZoneInfo) -> None:
         self._changes, self._services, self._shelf, self._zone = changes, changes.services, shelf, zone
 
     def resolve(self, path: str) -> str:

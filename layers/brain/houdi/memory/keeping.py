@@ -8,13 +8,12 @@ from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.ids import digest
 from houdi.chats.chat import Slot
-from houdi.chats.events import Event, Status, handles
+from houdi.chats.events import Event, Status
 from houdi.chats.step import SYSTEM, Step
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.memory import archive, history, summaries
 from houdi.memory.entries import ASSISTANT, Entry, Shelf
 from houdi.models.messages import AssistantMessage
-from houdi.turn.observers import when_turn_ends
 from houdi_common.limits import memory as limits
 from houdi_common.records import Record
 from houdi_common.text import head_and_tail, well_formed
@@ -43,12 +42,13 @@ class Seal(Event):
     chat: str
 
 
-@handles(Seal)
 def seal(step: Step, event: Seal) -> None:
     archive.seal(step.services, Shelf(event.owner, event.chat))
 
 
-def add_note(changes: Changes, owner: str, text: str, at: float, *, speaker: str = "", outside: bool = False) -> bool:
+def add_note(
+    changes: ChatTransaction, owner: str, text: str, at: float, *, speaker: str = "", outside: bool = False
+) -> bool:
     """False if the last note already says the same."""
     text = checked_note(changes.services.settings.mask(text))
     shelf = Shelf(owner)
@@ -75,7 +75,6 @@ def checked_note(text: str) -> str:
     return text
 
 
-@when_turn_ends
 def archive_turn(ctx: Context, status: Status) -> None:
     """What was said to the model is kept even if the model failed."""
     turn, shelf = ctx.turn, history.shelf_of(ctx.chat.id, ctx.turn)
@@ -107,5 +106,5 @@ def _entries(ctx: Context) -> list[Entry]:
     return [entry for entry in (asked, answered) if entry.text]
 
 
-def _in_background(changes: Changes, shelf: Shelf, event: Event) -> None:
+def _in_background(changes: ChatTransaction, shelf: Shelf, event: Event) -> None:
     changes.post(f"{SYSTEM}:memory-{digest(shelf.owner)[:16]}", event)

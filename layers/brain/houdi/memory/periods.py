@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from houdi.spanish import indexing
+from houdi.spanish.words import MONTH_NUMBERS
 
-_MONTH_NAMES = (
-    "enero january,febrero february,marzo march,abril april,mayo may,junio june,julio july,agosto august,"
-    "septiembre setiembre september,octubre october,noviembre november,diciembre december"
-)
+_ENGLISH_MONTHS = "january,february,march,april,may,june,july,august,september,october,november,december"
 _WEEKDAY_NAMES = (
     "lunes monday,martes tuesday,miercoles wednesday,jueves thursday,viernes friday,sabado saturday,domingo sunday"
 )
@@ -21,7 +19,8 @@ def _numbered(names: str, first: int) -> dict[str, int]:
     return {name: number for number, group in enumerate(names.split(","), first) for name in group.split()}
 
 
-_MONTHS, _WEEKDAYS, _COUNTS = _numbered(_MONTH_NAMES, 1), _numbered(_WEEKDAY_NAMES, 0), _numbered(_COUNT_NAMES, 1)
+_MONTHS = MONTH_NUMBERS | _numbered(_ENGLISH_MONTHS, 1)
+_WEEKDAYS, _COUNTS = _numbered(_WEEKDAY_NAMES, 0), _numbered(_COUNT_NAMES, 1)
 _UNIT_DAYS = {"dia": 1, "day": 1, "semana": 7, "week": 7, "mes": 30, "month": 30, "ano": 365, "year": 365}
 _DAYS_BACK = {"hoy": 0, "today": 0, "ayer": 1, "anoche": 1, "yesterday": 1, "anteayer": 2, "antier": 2}
 

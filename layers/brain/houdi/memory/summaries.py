@@ -7,7 +7,7 @@ from houdi.base.ids import digest
 from houdi.base.logs import log
 from houdi.base.transaction import Transaction
 from houdi.chats.chat import Chat, chat_key
-from houdi.chats.events import Event, handles
+from houdi.chats.events import Event
 from houdi.chats.step import Step
 from houdi.memory import history
 from houdi.memory.archive import ROWS_PER_COMMIT
@@ -59,7 +59,6 @@ def is_due(turns: int, chars: int) -> bool:
     return turns >= core_limits.HISTORY_TURNS * _FULL or chars >= core_limits.HISTORY_CHARS * _FULL
 
 
-@handles(Summarise)
 def summarise(step: Step, event: Summarise) -> None:
     """The archive has every turn, so the history's rows go once they are summarised."""
     shelf = Shelf(event.owner, event.chat)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from houdi.base.services import Services
 from houdi.models.attempts import Attempts
+from houdi.models.connecting import adapter_of
 from houdi.models.deadline import OnText
 from houdi.models.errors import ModelError
 from houdi.models.messages import Adapter, Answer, AssistantMessage, ModelMessage, Request, Usage, UserMessage
@@ -18,7 +19,7 @@ _BYTES_PER_TOKEN = 3
 
 
 def answer(attempts: Attempts, request: Request, *, patient: bool) -> Answer:
-    adapter = attempts.services.shared(attempts.provider.connect)
+    adapter = adapter_of(attempts.services, attempts.provider)
     request = _ready_for(adapter, attempts.services, replace(request, model=attempts.model))
 
     def up_to(tokens: int) -> Answer:

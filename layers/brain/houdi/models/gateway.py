@@ -14,6 +14,7 @@ from houdi.models import answering, breaker
 from houdi.models.attempts import Attempts
 from houdi.models.audio import LEAST_BYTES_PER_SECOND, USUAL_BYTES_PER_SECOND, AudioSettings, upload_name
 from houdi.models.budget import CAP, Spending
+from houdi.models.connecting import adapter_of
 from houdi.models.deadline import OnText
 from houdi.models.errors import ModelError
 from houdi.models.messages import Answer, Embedder, Request, Usage
@@ -126,7 +127,7 @@ def embed(services: Services, texts: Sequence[str]) -> list[list[float]]:
     provider = configured_provider(services.settings, model) if model else None
     if model is None or provider is None or not provider.embedding_model:
         raise ModelError("unset", "Para calcular embeddings necesito `OPENAI_API_KEY` o `GEMINI_API_KEY`.")
-    embedder = cast(Embedder, services.shared(provider.connect))
+    embedder = cast(Embedder, adapter_of(services, provider))
     deadline = time.monotonic() + limits.EMBEDDING_SECONDS
     attempts = Attempts(services, Transaction(services.store), provider, model, "embedding", deadline)
 

@@ -1,15 +1,11 @@
 """Which providers there are, which are configured, and which one serves a model."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Annotated, Literal, cast
 
 from pydantic import BeforeValidator, Field
 
-from houdi.base.services import Services
-from houdi.models.messages import Adapter
 from houdi_common.limits.models import ANSWER_SECONDS
 from houdi_common.settings import Address, Section, Settings, Token
 
@@ -76,10 +72,6 @@ class Provider:
 
     def default_model(self, settings: Settings) -> str:
         return cast(str, getattr(settings(ModelSettings), f"{self.name}_model"))
-
-    def connect(self, services: Services) -> Adapter:
-        module = import_module(f"houdi.models.{self.name}")
-        return cast(Callable[[Services], Adapter], module.connect)(services)
 
 
 OPENAI = Provider(

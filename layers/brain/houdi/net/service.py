@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from houdi.base.errors import Refusal
 from houdi.base.services import Services
-from houdi.features.web.settings import WebSettings
-from houdi.net import transfer
+from houdi.net import attempt, transfer
+from houdi.net.settings import NetSettings
 from houdi_common.limits import web as limits
 
 if TYPE_CHECKING:
@@ -29,19 +29,19 @@ class Service:
 
     def ask(self, services: Services, method: str, url: str, read: Callable[[bytes], T], **request: Any) -> T:
         """`read` raises `ValueError` for an answer that it cannot use. `request` is as for httpx."""
-        import httpx
-
-        seconds = services.settings(WebSettings).seconds
+        seconds = services.settings(NetSettings).seconds
         deadline, client = time.monotonic() + seconds, services.shared(_client)
 
         def exchange() -> tuple[int, bytes]:
-            with client.stream(method, url, timeout=seconds, **request) as response:
+            with attempt.attempting(), client.stream(method, url, timeout=seconds, **request) as response:
                 return response.status_code, transfer.read_body(response, limits.SERVICE_BYTES, deadline)
 
         def with_one_retry() -> tuple[int, bytes]:
             try:
                 status, body = exchange()
-            except (httpx.NetworkError, httpx.RemoteProtocolError):
+            except attempt.TimedOut:
+                raise
+            except attempt.Failed:
                 return exchange()
             return exchange() if status >= 500 else (status, body)
 
@@ -52,9 +52,9 @@ class Service:
             if len(body) > limits.SERVICE_BYTES:
                 raise ValueError("too long")
             return read(body)
-        except (TimeoutError, httpx.TimeoutException):
+        except (TimeoutError, attempt.TimedOut):
             raise ServiceFailed(f"{self.name} no respondió a tiempo. Prueba de nuevo en un rato.") from None
-        except (httpx.HTTPError, httpx.InvalidURL):
+        except attempt.Failed:
             raise ServiceFailed(f"No pude conectarme con {self.name}. Prueba de nuevo en un rato.") from None
         except (ValueError, transfer.Undecodable):
             raise ServiceFailed(f"{self.name} dio una respuesta que no entiendo. Prueba más tarde.") from None

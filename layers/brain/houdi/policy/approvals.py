@@ -5,7 +5,6 @@ import time
 
 from pydantic import Field
 
-from houdi.actions.action import Risk
 from houdi.actions.context import Context
 from houdi.base.ids import short_id
 from houdi.base.markdown import code
@@ -13,6 +12,7 @@ from houdi.base.settings import PolicySettings
 from houdi.chats.chat import Chat, Slot, Wait
 from houdi.chats.events import Button
 from houdi.chats.panic import panic_state
+from houdi.chats.risk import Risk
 from houdi.chats.state import Approval, ApprovalExpired, Proposal
 from houdi.chats.step import Step
 from houdi.policy import gate
@@ -23,11 +23,13 @@ _REMEMBERED = 20
 _POLITE = r"por favor|porfa|porfis|gracias|nomas|no mas|po|pues|che"
 _YES = (
     r"si+|sip|dale|ok|oka|okay|okey|de una|adelante|confirmo|confirmado|confirmar|apruebo|aprobado|aprobar|"
-    r"hazlo|hacelo|ejecutalo|ejecuta|procede|de acuerdo|claro|sale|va|orale|andale|ya po|bueno|yes|👍"
+    r"hazlo|hacelo|ejecutalo|ejecuta|procede|de acuerdo|"
+    r"claro(?: que si)?|por supuesto(?: que si)?|desde luego|sale|va|orale|andale|ya po|bueno|yes|👍+"
 )
 _NO = (
-    r"no+|nop|nel|nah|mejor no|no va|no lo hagas|no quiero|no lo apruebo|ni ahi|ni loco|para nada|cancela|cancelar|"
-    r"cancelalo|dejalo|olvidalo|rechazo|rechazar|rechazado|todavia no|ahora no|👎"
+    r"no+|nop|nel|nah|mejor no|no va|no lo hagas|no quiero|claro que no|por supuesto que no|no lo apruebo|"
+    r"ni ahi|ni loco|para nada|"
+    r"cancela|cancelar|cancelalo|dejalo|olvidalo|rechazo|rechazar|rechazado|todavia no|ahora no|👎+"
 )
 
 
@@ -43,7 +45,7 @@ def yes_or_no(text: str) -> bool | None:
     """Only a whole message counts: "no sé si conviene" and "sí, pero antes…" are neither."""
     if len(text) > 60:
         return None
-    words = " ".join(re.sub(r"[,.!¡;]", " ", fold(text)).split())
+    words = " ".join(re.sub("[,.!¡;\U0001f3fb-\U0001f3ff\ufe0f]", " ", fold(text)).split())
     for answer, vocabulary in ((True, _YES), (False, _NO)):
         if re.fullmatch(rf"(?:{vocabulary})(?: (?:{vocabulary}|{_POLITE}))*", words):
             return answer

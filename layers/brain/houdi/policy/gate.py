@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from houdi.actions import catalog
-from houdi.actions.action import Action, Intent, Risk
+from houdi.actions.action import Action, Prepared
+from houdi.actions.catalog import catalog_of, explain
 from houdi.actions.context import Context
 from houdi.base.errors import Halt, Refusal
 from houdi.base.ids import digest
@@ -14,6 +14,7 @@ from houdi.base.markdown import block, code, plain
 from houdi.chats.audit import AuditEntry, What
 from houdi.chats.chat import channel_of
 from houdi.chats.panic import PANIC, panic_state
+from houdi.chats.risk import Risk
 from houdi.chats.state import Proposal
 from houdi.policy.standing import Standing, standing_key
 from houdi.roster.host import check_known, host_key, host_named
@@ -35,6 +36,17 @@ def objection(ctx: Context, action: Action[Any]) -> str | None:
     if action.disruptive and ctx.chat.safe_mode:
         return "El modo seguro bloquea esa acción. Se desactiva con `/safe off`."
     return action.needs(ctx) if action.needs else None
+
+
+def is_switched_on(ctx: Context, action: Action[Any]) -> bool:
+    """Whether plain words may lead to it here. Its slash command works either way."""
+    return ctx.chat.shell_mode or ctx.turn.shell or not catalog_of(ctx.services).domain_of(action).needs_shell_mode
+
+
+def usable_tools(ctx: Context) -> list[Action[Any]]:
+    """All that the model may call in this turn, whether or not they have been described to it yet."""
+    tools = (action for action in catalog_of(ctx.services).actions.values() if action.tool)
+    return [action for action in tools if is_switched_on(ctx, action) and objection(ctx, action) is None]
 
 
 def clear(ctx: Context, action: Action[Any]) -> bool:
@@ -70,37 +82,37 @@ def propose(ctx: Context, action: Action[Any], given: Json) -> Proposal:
     try:
         args = action.arguments.model_validate(given)
     except ValidationError as error:
-        raise Refusal(f"Argumentos no válidos. {catalog.explain(error)}") from None
+        raise Refusal(f"Argumentos no válidos. {explain(error)}") from None
     with ctx.step.all_or_nothing():
-        intent = action.prepare(ctx, args) if action.prepare else _plain_intent(action, args)
-    hosts, profile = list(intent.hosts) or ctx.host_names, intent.profile or ctx.chat_profile_name
-    risk = action.risk if intent.risk is None else intent.risk
+        prepared = action.prepare(ctx, args) if action.prepare else _plainly_prepared(action, args)
+    hosts, profile = list(prepared.hosts) or ctx.host_names, prepared.profile or ctx.chat_profile_name
+    risk = action.risk if prepared.risk is None else prepared.risk
     if action.on_host:
-        risk = max(risk, _check_hosts(ctx, action, intent, hosts))
-    resolved = intent.args.model_dump(mode="json")
+        risk = max(risk, _check_hosts(ctx, action, prepared, hosts))
+    resolved = prepared.args.model_dump(mode="json")
     setting = _setting(ctx, hosts if action.on_host else [], profile)
     return Proposal(
         args=resolved,
         risk=risk,
-        guarded=action.guarded if intent.guarded is None else intent.guarded,
+        guarded=action.guarded if prepared.guarded is None else prepared.guarded,
         hosts=hosts,
         profile=profile,
         chat_profile=ctx.chat_profile_name,
-        preview=intent.preview,
-        summary=shorten(visible(intent.summary or " ".join(intent.preview.replace("`", "").split())), 500),
-        digest=digest(action.name, resolved if intent.binding is None else intent.binding, ctx.person.id, setting),
+        preview=prepared.preview,
+        summary=shorten(visible(prepared.summary or " ".join(prepared.preview.replace("`", "").split())), 500),
+        digest=digest(action.name, resolved if prepared.binding is None else prepared.binding, ctx.person.id, setting),
         setting=setting,
-        can_stand=intent.binding is not None,
+        can_stand=prepared.binding is not None,
     )
 
 
-def _check_hosts(ctx: Context, action: Action[Any], intent: Intent[Any], hosts: list[str]) -> Risk:
+def _check_hosts(ctx: Context, action: Action[Any], prepared: Prepared[Any], hosts: list[str]) -> Risk:
     """The highest risk on any of several. Each has its own profiles, and one may be unable to confine."""
     for name in hosts:
         check_known(ctx.settings, ctx.step, name)
     if len(hosts) == 1:
         return Risk.CONTROL
-    if action.domain != "shell" or action.prepare is None:
+    if not catalog_of(ctx.services).domain_of(action).on_several_hosts or action.prepare is None:
         raise Refusal("Eso lo hago en un equipo por vez. Dime en cuál.")
     if len(hosts) > limits.HOSTS_PER_PLAN:
         raise Refusal(f"Un plan corre en hasta {limits.HOSTS_PER_PLAN} equipos a la vez. Nómbralos por partes.")
@@ -108,7 +120,7 @@ def _check_hosts(ctx: Context, action: Action[Any], intent: Intent[Any], hosts: 
     risks = []
     for name in hosts:
         try:
-            there = action.prepare(ctx.for_host(name), intent.args)
+            there = action.prepare(ctx.for_host(name), prepared.args)
         except Refusal as refusal:
             raise Refusal(f"En {code(name)}: {refusal}") from None
         risks.append(action.risk if there.risk is None else there.risk)
@@ -117,7 +129,7 @@ def _check_hosts(ctx: Context, action: Action[Any], intent: Intent[Any], hosts: 
 
 def record(ctx: Context, what: What, result: str = "") -> None:
     """Add the current call to the audit trail."""
-    call, action = ctx.call, catalog.load().get(ctx.call.action)
+    call, action = ctx.call, catalog_of(ctx.services).actions.get(ctx.call.action)
     private = action is None or action.private
     arguments = "{}" if private else json.dumps(call.proposal.args if call.proposal else call.args, ensure_ascii=False)
     entry = AuditEntry(
@@ -172,7 +184,7 @@ def _setting(ctx: Context, hosts: list[str], profile: str) -> str:
     )
 
 
-def _plain_intent(action: Action[Any], args: Any) -> Intent[Any]:
+def _plainly_prepared(action: Action[Any], args: Any) -> Prepared[Any]:
     given = args.model_dump(mode="json", exclude_defaults=True)
     details = "\n".join(f"{name}: {value}" for name, value in given.items())
-    return Intent(args, plain(action.summary) + (f"\n\n{block(details)}" if details else ""))
+    return Prepared(args, plain(action.summary) + (f"\n\n{block(details)}" if details else ""))

@@ -119,7 +119,7 @@ def enrol(records: Transaction, name: str, key: str) -> None:
     records.put(_secret_key(name), RunnerKey(key=key))
 
 
-def strike_off(records: Transaction, name: str) -> None:
+def remove_host(records: Transaction, name: str) -> None:
     """Its reports are no longer believed, and nothing more is sent to it."""
     records.put(ROSTER, Roster(names=[n for n in (records.read(Roster, ROSTER) or Roster()).names if n != name]))
     records.delete(_secret_key(name))

@@ -1,6 +1,7 @@
 """How likely each domain is: the shipped weights, what use has taught, and likeness to the declared examples."""
 
 import math
+from collections.abc import Sequence
 
 from houdi.router import ngrams, weights
 from houdi.router.routes import Likeness, Routes, fingerprints, overlap
@@ -13,9 +14,9 @@ _IDENTICAL_SCORE = 9.0
 
 
 def scores(tokens: list[str], likeness: Likeness, routes: Routes, tuning: Tuning) -> list[float]:
-    """One per label, before `tuning.sharpness`."""
+    """One for each of `routes.labels`, before `tuning.sharpness`. A domain newer than the weights has only likeness."""
     by_words, by_letters = (_total(group, tuning) for group in (ngrams.lexical(tokens), ngrams.letters(tokens)))
-    nearest = dict.fromkeys(LABELS, _UNRELATED)
+    nearest = dict.fromkeys(routes.labels, _UNRELATED)
     for name, cosine in likeness.example.items():
         domain = routes.actions[name].domain
         nearest[domain] = max(nearest[domain], cosine)
@@ -26,19 +27,21 @@ def scores(tokens: list[str], likeness: Likeness, routes: Routes, tuning: Tuning
     if tuning.corrections:
         biases = _added(biases, unpacked(tuning.corrections).bias)
     found = []
-    for label, bias, word, letter in zip(LABELS, biases, by_words, by_letters, strict=True):
+    fitted = dict(zip(LABELS, zip(biases, by_words, by_letters, strict=True), strict=True))
+    for label in routes.labels:
+        bias, word, letter = fitted.get(label, (0.0, 0.0, 0.0))
         alpha = tuning.domain_alphas.get(label, tuning.alpha)
         linear = word * alpha / FITTED_ALPHA + letter * (1 - alpha) / (1 - FITTED_ALPHA)
         found.append(bias + linear + _IDENTICAL_SCORE * (nearest[label] - _UNRELATED) / (1 - _UNRELATED))
     return found
 
 
-def chances(found: list[float], sharpness: float) -> dict[str, float]:
+def chances(labels: Sequence[str], found: list[float], sharpness: float) -> dict[str, float]:
     """Likeliest first."""
     top = max(found)
     raised = [math.exp((score - top) * sharpness) for score in found]
     total = sum(raised)
-    return dict(sorted(((label, x / total) for label, x in zip(LABELS, raised, strict=True)), key=lambda p: -p[1]))
+    return dict(sorted(((label, x / total) for label, x in zip(labels, raised, strict=True)), key=lambda p: -p[1]))
 
 
 def _total(group: list[str], tuning: Tuning) -> list[float]:

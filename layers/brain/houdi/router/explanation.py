@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from houdi.actions import catalog
+from houdi.actions.domain import SYSTEM
 from houdi.base.errors import Refusal
 from houdi.chats.events import Invocation
 from houdi.chats.inbox import means_stop
@@ -15,11 +15,11 @@ NOTHING: Json = {"domain": CHAT, "confidence": 0.0, "action": None, "args": {}, 
 
 def explain(router: Router, text: str, now: datetime) -> Json:
     try:
-        command = Invocation(action="turn.stop") if means_stop(text) else catalog.parse_command(text)
+        command = Invocation(action="turn.stop") if means_stop(text) else router.catalog.parse_command(text)
     except Refusal as refusal:
-        return {**NOTHING, "domain": "system", "confidence": 1.0, "error": str(refusal)}
+        return {**NOTHING, "domain": SYSTEM, "confidence": 1.0, "error": str(refusal)}
     if command:
-        action = catalog.load()[command.action]
+        action = router.catalog.actions[command.action]
         decision = Decision(action.domain, 1.0, calls=[Heard(action, command.args, text)])
     else:
         decision = router.route(text, Situation(now))

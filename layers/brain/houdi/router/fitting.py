@@ -20,7 +20,7 @@ _DROPPED = 0.3
 class Sample:
     tokens: list[str]
     label: str
-    start: Sequence[float] = (0.0,) * len(LABELS)
+    start: Sequence[float] = (0.0,)
     """The scores that the fitted ones are added to."""
 
 
@@ -42,7 +42,12 @@ class Fitted:
 
 
 def fit(
-    samples: Sequence[Sample], epochs: int, rate: float, name: Callable[[str], str] = str, prior: float = 0.0
+    samples: Sequence[Sample],
+    epochs: int,
+    rate: float,
+    name: Callable[[str], str] = str,
+    prior: float = 0.0,
+    known: Sequence[str] = LABELS,
 ) -> Fitted:
     """Softmax regression by AdaGrad. The same samples always give the same result.
 
@@ -56,8 +61,8 @@ def fit(
         amounts = [share for group in groups for share in [ngrams.weight(group)] * len(group)]
         if prior:
             places, amounts = [*places, -1], [*amounts, prior]
-        encoded.append((np.array(places), np.array(amounts), np.array(sample.start), LABELS.index(sample.label)))
-    values, squares = np.zeros((len(rows) + 1, len(LABELS))), np.full((len(rows) + 1, 1), 0.05)
+        encoded.append((np.array(places), np.array(amounts), np.array(sample.start), known.index(sample.label)))
+    values, squares = np.zeros((len(rows) + 1, len(known))), np.full((len(rows) + 1, 1), 0.05)
     chance = np.random.default_rng(0)
     for _ in range(epochs):
         for number in chance.permutation(len(encoded)):
@@ -76,11 +81,13 @@ def softmax(scores: Matrix) -> Matrix:
     return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
 
 
-def log_loss(scores: Sequence[Sequence[float]], labels: Sequence[str], sharpness: float = 1.0) -> float:
-    chances = softmax(np.array(scores) * sharpness)[np.arange(len(labels)), [LABELS.index(label) for label in labels]]
+def log_loss(
+    scores: Sequence[Sequence[float]], labels: Sequence[str], sharpness: float = 1.0, known: Sequence[str] = LABELS
+) -> float:
+    chances = softmax(np.array(scores) * sharpness)[np.arange(len(labels)), [known.index(label) for label in labels]]
     return float(np.log(1 / chances.clip(min=1e-9)).mean())
 
 
-def best_sharpness(scores: Sequence[Sequence[float]], labels: Sequence[str]) -> float:
+def best_sharpness(scores: Sequence[Sequence[float]], labels: Sequence[str], known: Sequence[str] = LABELS) -> float:
     """What to multiply scores by, so that a confidence of 0.9 is right nine times in ten."""
-    return min((step / 20 for step in range(6, 51)), key=lambda sharpness: log_loss(scores, labels, sharpness))
+    return min((step / 20 for step in range(6, 51)), key=lambda sharpness: log_loss(scores, labels, sharpness, known))

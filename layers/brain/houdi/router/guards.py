@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from houdi.actions.action import Risk
+from houdi.chats.risk import Risk
 from houdi.router import verbs
 from houdi.router.courtesy import Request, dictation_start
 from houdi.spanish.hearing import fold_in_place

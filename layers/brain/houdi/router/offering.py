@@ -6,6 +6,7 @@ the usual ones, whatever it resembles; the model can still ask for the rest with
 
 import re
 
+from houdi.actions.catalog import Catalog
 from houdi.router import verbs
 from houdi.router.courtesy import Request
 from houdi.router.weights import CHAT
@@ -14,21 +15,6 @@ from houdi_common.text import fold
 
 _LIKELY, _LIKELY_IN_CHAT = 0.12, 0.3
 _FOLLOW_UP_WORDS = 8
-_SUBJECTS = {
-    "shell": r"rutina|historial|grafic",
-    "workspace": r"archivo|carpeta|fichero|directorio|(?:txt|md|csv|json|pdf|log)\b",
-    "schedule": r"recordatorio|tareas|la tarea|agenda|pendiente|alarmas|(?:una|mi) alarma|avis|vigil|monitor|rutina"
-    r"|zona horaria|huso|despert|despiert|recuerdame|recordame|recordarme|acuerdame|me recuerdes"
-    r"|calendario|eventos?\b|a que hora|(?:que|algo) tengo|tengo algo|no me (?:olvide|dejes)",
-    "gmail": r"correo|e-?mail|g?mail|bandeja|inbox|destinatario|contacto|borrador|remitente|me (?:escribi|respondi)",
-    "web": r"noticia|interes(?:es)?\b|sugerencia",
-    "weather": r"clima|tiempo|pronostico|prevision|meteo|llov|lluev|lluvia|paraguas|temperatura|grados|calor"
-    r"|frio|nev[ae]|niev|viento|tormenta|soleado|nublado|humedad|sol\b|abrig|campera|chamarra|chaqueta|celsius|afuera",
-    "memory": r"olvid|(?:tu|mi) memoria|recuerdos|mi perfil|personalidad|\w+\.md\b",
-    "skills": r"regla|habilidad|skill|siempre que|cada vez que|de ahora en|(?:a partir de|desde) (?:ahora|hoy)",
-    "system": r"houdi|bot\b|token|presupuesto|gast|version|equipos|runner|modo\b|aprob",
-}
-SERVED_BY_THE_USUAL = ("shell", "documents", "web", "memory")
 _ORDER_TO_TALK = re.compile(r"(?:conta|cuenta|deci|di|da|explica|resum[ei]|traduc[ei]|respond[ei]|contesta)(?:me)?\b")
 
 
@@ -41,14 +27,17 @@ def likely(chances: dict[str, float], in_view: list[str], tokens: list[str]) -> 
     return list(dict.fromkeys(domains))[: limits.OFFERED_DOMAINS]
 
 
-def worth_it(request: Request, guessed: list[str], in_view: list[str]) -> list[str]:
+def worth_it(catalog: Catalog, request: Request, guessed: list[str], in_view: list[str]) -> list[str]:
     """Those that the message names, gives an order in, or may be following up."""
     folded = fold(request.text)
     orders = any(verbs.is_order(each) and not _ORDER_TO_TALK.match(fold(each)) for each in request.readings)
     return [
-        domain
-        for domain in guessed
-        if (domain in _SUBJECTS and re.search(rf"\b(?:{_SUBJECTS[domain]})", folded))
-        or (orders and domain not in SERVED_BY_THE_USUAL)
-        or domain in in_view
+        name
+        for name in guessed
+        if (domain := catalog.domains.get(name))
+        and (
+            (domain.words and re.search(rf"\b(?:{domain.words})", folded))
+            or (orders and not domain.served_by_the_usual)
+            or name in in_view
+        )
     ]

@@ -9,7 +9,6 @@ from houdi.router.courtesy import heard_part, request_of
 from houdi.router.router import Heard, Router, Situation, hear
 from houdi.spanish.hearing import Missing
 from houdi_common.limits import router as limits
-from houdi_common.text import fold
 
 _NEVER_MIND = (
     r"(?:(?:no|nada),? )?(?:no|nada|ningun[oa]?|cancela(?:r|lo)?|olvida(?:lo|te)|deja(?:lo)?(?: asi)?|mejor no"
@@ -17,8 +16,6 @@ _NEVER_MIND = (
     r"|ya fue|filo|da igual|ya no|mejor nada)"
 )
 _SMALL_TALK = r"hola|buenas|gracias|muchas gracias|ok|okey|dale|si|bueno|vale|no se|ni idea|espera|chau|adios|(?:ja)+"
-_PLACES = [f"{stem}[oa]" for stem in ("primer", "segund", "tercer", "cuart", "quint", "sext", "septim", "octav")]
-CHOICES = len(_PLACES)
 _RATHER = re.compile(r"(?i)^mejor (?!no\b)| mejor$")
 
 
@@ -33,25 +30,6 @@ class OpenQuestion(Slot):
     focus: str | None
     person: str
     at: float
-
-
-class OpenChoice(Slot):
-    """The commands behind a numbered "¿cuál?", by the code of what each acts on, in the order shown."""
-
-    NAME = "router.choice"
-
-    commands: list[tuple[str, str]]
-    person: str
-    at: float
-
-    def chosen(self, text: str) -> str | None:
-        """The command for an answer such as "2", "la segunda" or a code."""
-        answer = fold(heard_part(text).text).strip("`")
-        answer = re.sub(r"^(?:(?:el|la) )?(?:numero |tarea |#)?", "", answer)
-        for place, (code, command) in enumerate(self.commands):
-            if answer in (str(place + 1), code.lower()) or re.fullmatch(_PLACES[place], answer):
-                return command
-        return None
 
 
 def is_dismissal(text: str, situation: Situation) -> bool:

@@ -10,13 +10,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from houdi.actions.action import Action, Risk
+from houdi.actions.action import Action
+from houdi.actions.catalog import Catalog
+from houdi.chats.risk import Risk
 from houdi.router import chains, domains, guards, ngrams, offering, verbs
 from houdi.router.courtesy import Request, heard_part, request_of
 from houdi.router.guards import Guard
-from houdi.router.routes import Likeness, Routes, declared, fingerprints, overlap
+from houdi.router.routes import Likeness, fingerprints, overlap, routes_of
 from houdi.router.tuning import Tuning
-from houdi.router.weights import CHAT
+from houdi.router.weights import CHAT, LABELS
 from houdi.spanish.hearing import Missing, Utterance
 from houdi_common.limits import router as limits
 from houdi_common.ports import Json
@@ -26,15 +28,6 @@ _HEARD_ODDS = 60
 _WORTH_HEARING = 0.05
 SAME_REQUEST = 0.75
 """The cosine from which a text is taken for a known mistake."""
-_DOMAINS_OF_KIND: dict[str | None, tuple[str, ...]] = {
-    "file": ("workspace", "documents"),
-    "task": ("schedule",),
-    **dict.fromkeys(("mail", "draft", "recipient", "addressee"), ("gmail",)),
-    "link": ("web",),
-    **dict.fromkeys(("skill", "skill-draft"), ("skills",)),
-    "memory": ("memory",),
-}
-"""Who can refer to a list or object of each kind. After any other kind, every action is asked."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +38,6 @@ class Situation:
 
     def utterance(self, text: str) -> Utterance:
         return Utterance(text, self.now, self.listing, self.focus)
-
-    @property
-    def domains(self) -> list[str]:
-        return [domain for kind in (self.focus, self.listing) for domain in _DOMAINS_OF_KIND.get(kind, ())]
 
 
 @dataclass(frozen=True)
@@ -78,20 +67,26 @@ class Decision:
 
 
 class Router:
-    def __init__(self, tuning: Tuning | None = None, routes: Routes | None = None) -> None:
+    def __init__(self, catalog: Catalog, tuning: Tuning | None = None) -> None:
+        self.catalog, self.routes = catalog, routes_of(catalog)
         self.tuning = tuning or Tuning()
-        self.routes = routes or declared()
+
+    def tuned(self, tuning: Tuning) -> "Router":
+        return Router(self.catalog, tuning)
 
     def scores(self, text: str) -> list[float]:
+        """One for each of `LABELS`, the domains that can be learned."""
         tokens = words_of(text)
-        return domains.scores(tokens, self.routes.likeness(tokens), self.routes, self.tuning)
+        return domains.scores(tokens, self.routes.likeness(tokens), self.routes, self.tuning)[: len(LABELS)]
 
     def route(self, text: str, situation: Situation) -> Decision:
         request = heard_part(text)
         decision = self._decide(request, situation, too_long=len(text) > limits.HEARD_CHARS)
         if decision.calls or decision.incomplete:
             return decision
-        return replace(decision, offered=offering.worth_it(request, decision.offered, situation.domains))
+        return replace(
+            decision, offered=offering.worth_it(self.catalog, request, decision.offered, self._in_view(situation))
+        )
 
     def _decide(self, request: Request, situation: Situation, *, too_long: bool) -> Decision:
         whole = self._one(request, situation, too_long=too_long)
@@ -122,9 +117,10 @@ class Router:
     def _one(self, request: Request, situation: Situation, *, too_long: bool = False) -> Decision:
         tokens = ngrams.words(request.text)
         likeness = self.routes.likeness(tokens)
-        chances = domains.chances(domains.scores(tokens, likeness, self.routes, self.tuning), self.tuning.sharpness)
+        scores = domains.scores(tokens, likeness, self.routes, self.tuning)
+        chances = domains.chances(self.routes.labels, scores, self.tuning.sharpness)
         domain = next(iter(chances))
-        passed = Decision(domain, chances[domain], offering.likely(chances, situation.domains, tokens))
+        passed = Decision(domain, chances[domain], offering.likely(chances, self._in_view(situation), tokens))
         if too_long:
             return replace(passed, reason="long")
         understood = self._hear(request, self._candidates(chances, situation), situation)
@@ -164,10 +160,18 @@ class Router:
         found = _objections(request, heard)
         return next((g for g in found if not (guards.may_waive(g, heard.action.risk) and declared_by_example(g))), None)
 
+    def _in_view(self, situation: Situation) -> list[str]:
+        """The domains that can refer to the last object or list."""
+        return [
+            name for kind in (situation.focus, situation.listing) for name in self.catalog.lists.get(kind or "", ())
+        ]
+
     def _candidates(self, chances: dict[str, float], situation: Situation) -> list[Action[Any]]:
         """Asking every action would compile every pattern on a cold start."""
-        likely = {domain for domain, chance in chances.items() if chance >= _WORTH_HEARING}.union(situation.domains)
-        unknown_kind = not {situation.listing, situation.focus} <= {None, *_DOMAINS_OF_KIND}
+        likely = {domain for domain, chance in chances.items() if chance >= _WORTH_HEARING}.union(
+            self._in_view(situation)
+        )
+        unknown_kind = not {situation.listing, situation.focus} <= {None, *self.catalog.lists}
         return [action for action in self.routes.actions.values() if unknown_kind or action.domain in likely]
 
     def _hear(self, request: Request, actions: list[Action[Any]], situation: Situation) -> list[Heard]:

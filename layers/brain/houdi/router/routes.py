@@ -4,13 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any
 
-from houdi.actions import catalog
-from houdi.actions.action import Action
+from houdi.actions.catalog import Catalog
 from houdi.router import ngrams
+from houdi.router.weights import LABELS
 
 
 @dataclass
@@ -36,8 +35,9 @@ def overlap(marks: set[str], others: Iterable[list[str]]) -> float:
 
 
 class Routes:
-    def __init__(self, actions: Iterable[Action[Any]]) -> None:
-        self.actions = {action.name: action for action in actions}
+    def __init__(self, catalog: Catalog) -> None:
+        self.actions = catalog.actions
+        self.labels = list(dict.fromkeys([*LABELS, *catalog.domains]))
         self._sentences = [
             (action.name, text, positive)
             for action in self.actions.values()
@@ -73,6 +73,6 @@ class Routes:
         return found
 
 
-@cache
-def declared() -> Routes:
-    return Routes(catalog.load().values())
+@lru_cache(maxsize=4)
+def routes_of(catalog: Catalog) -> Routes:
+    return Routes(catalog)

@@ -10,14 +10,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Self, get_args
+from typing import Self
 
-from houdi.actions.action import Domain
 from houdi_common.records import NewerFormat
 
 CHAT = "chat"
-LABELS: tuple[str, ...] = (*get_args(Domain), CHAT)
 FILE = Path(__file__).with_name("weights.bin")
+LABELS: tuple[str, ...] = tuple(
+    json.loads(zlib.decompressobj().decompress(FILE.read_bytes(), 4_000).partition(b"\n")[0])["labels"]
+)
+"""The domains that the shipped weights were fitted to, and `CHAT`."""
 _FORMAT = 1
 
 
@@ -33,7 +35,7 @@ class Weights:
     """The digest of the shipped corpus, if that is what it was fitted to."""
 
     def total(self, features: Iterable[str]) -> list[float]:
-        width, values = len(LABELS), self.values
+        width, values = len(self.bias), self.values
         found = (self.rows.get(feature) for feature in features)
         rows = [values[row * width : (row + 1) * width] for row in found if row is not None]
         return [sum(column) * self.unit for column in zip(*rows, strict=True)] or [0.0] * width

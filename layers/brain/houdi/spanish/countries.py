@@ -1,10 +1,11 @@
 """Countries: what people call them, and which one a person is in."""
 
+import re
 from functools import cache
 from importlib.resources import files
 from zoneinfo import ZoneInfo
 
-from houdi.features.web.settings import WebSettings
+from houdi.base.settings import TurnSettings
 from houdi_common.settings import Settings
 from houdi_common.text import fold
 
@@ -40,12 +41,14 @@ def country_named(name: str) -> str | None:
 
 def country_of(settings: Settings, zone: ZoneInfo) -> str | None:
     """An ISO 3166 code. None for a zone of no country, such as UTC."""
-    return settings(WebSettings).houdi_country or _countries_by_zone().get(zone.key)
+    return settings(TurnSettings).houdi_country or by_zone().get(zone.key)
 
 
 @cache
-def _countries_by_zone() -> dict[str, str]:
-    table = files("tzdata").joinpath("zoneinfo/zone.tab").read_text(encoding="utf-8")
-    rows = [line.split("\t") for line in table.splitlines() if not line.startswith("#")]
-    # Argentina's zones are also known by their older names, without the country.
-    return {name: row[0] for row in rows for name in (row[2], row[2].replace("/Argentina/", "/"))}
+def by_zone() -> dict[str, str]:
+    """Each zone's country, also under the zone's older names, such as America/Cordoba."""
+    table, rules = (
+        files("tzdata").joinpath(f"zoneinfo/{name}").read_text("utf-8") for name in ("zone.tab", "tzdata.zi")
+    )
+    current = {zone: country for country, zone in re.findall(r"(?m)^([A-Z]{2})\t\S+\t(\S+)", table)}
+    return {old: current[zone] for zone, old in re.findall(r"(?m)^L (\S+) (\S+)", rules) if zone in current} | current

@@ -2,19 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from houdi.spanish import countries
 from houdi.spanish.parts import Parts, Span, Unclear
-
-_COUNTRIES = {
-    "AR": ("America/Argentina", "America/Buenos_Aires"),
-    "CL": ("America/Santiago", "America/Punta_Arenas", "America/Coyhaique", "Pacific/Easter"),
-    "MX": tuple(
-        f"America/{city}"
-        for city in ("Mexico_City", "Monterrey", "Cancun", "Merida", "Tijuana", "Hermosillo", "Mazatlan", "Chihuahua")
-    ),
-    "ES": ("Europe/Madrid", "Atlantic/Canary"),
-    "CO": ("America/Bogota",),
-    "PE": ("America/Lima",),
-}
 
 
 @dataclass(frozen=True)
@@ -88,7 +77,7 @@ def dated(parts: Parts, zone: str) -> Parts:
     holiday = next((holiday for holiday in HOLIDAYS if holiday.names == parts.holiday), None)
     if holiday is None:
         return parts
-    country = next((country for country, zones in _COUNTRIES.items() if zone.startswith(zones)), "")
+    country = countries.by_zone().get(zone, "")
     day = holiday.by_country.get(country, holiday.usually)
     both = replace(parts, holiday=None).plus(day) if day else None
     if both is None:

@@ -2,22 +2,21 @@
 
 message ──► calls ◄──► model ──► end
               │ ▲
-              ▼ │ Decision, JobEnded
+              ▼ │ ApprovalAnswer, JobEnded
             paused
 """
 
-from houdi.actions import catalog
-from houdi.actions.action import Risk
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.base.errors import Halt, OutcomeUnknown, Refusal
 from houdi.base.markdown import code, plain
 from houdi.chats.chat import Wait
-from houdi.chats.events import Message, Notice, Status, handles
+from houdi.chats.events import Message, Notice, Status
 from houdi.chats.feed import Pending, Progress
 from houdi.chats.panic import PANIC, panic_state
-from houdi.chats.state import ApprovalExpired, Decision, JobEnded, Resume, Turn, Voided, turn_id_of, turn_key
+from houdi.chats.risk import Risk
+from houdi.chats.state import ApprovalAnswer, ApprovalExpired, JobEnded, Resume, Turn, Voided, turn_id_of, turn_key
 from houdi.chats.step import Step
-from houdi.features.tasks import tasks
 from houdi.memory import history
 from houdi.models.errors import ModelError
 from houdi.policy import approvals, gate
@@ -27,17 +26,14 @@ from houdi.roster.host import ROSTER, first_host, host_key
 from houdi.roster.people import Person, Role, Sender
 from houdi.roster.preferences import zone_key
 from houdi.router.learning.versions import ROLLOUT
-from houdi.turn import naming
 from houdi.turn.calls import Pause, answer_model, run_call
 from houdi.turn.consult import consult
-from houdi.turn.observers import OBSERVERS
 from houdi.turn.understand import understand
 from houdi_common.ports import Key
 from houdi_common.settings import BadSetting
 from houdi_common.text import shorten
 
 
-@handles(Message)
 def begin(step: Step, message: Message) -> None:
     delivery, person = step.delivery, identify(step, message.sender)
     if person is None:
@@ -57,21 +53,18 @@ def begin(step: Step, message: Message) -> None:
     step.assume_absent(turn_key(turn.id))
     ctx = Context(step, turn, person)
     try:
-        if not naming.understood_by_names(ctx):
-            understand(ctx)
+        understand(ctx)
     except Refusal as refusal:
         end(ctx, str(refusal))
     else:
         _advance(ctx)
 
 
-@handles(Resume)
 def resume(step: Step, event: Resume) -> None:
     if ctx := reopen(step, event.turn):
         _advance(ctx)
 
 
-@handles(JobEnded)
 def job_ended(step: Step, event: JobEnded) -> None:
     ctx = reopen(step, event.turn)
     slot = next((s for s in ctx.call.running_jobs if s.id == event.ended.job), None) if ctx and ctx.turn.calls else None
@@ -84,8 +77,7 @@ def job_ended(step: Step, event: JobEnded) -> None:
         _advance(ctx)
 
 
-@handles(Decision)
-def decided(step: Step, event: Decision) -> None:
+def decided(step: Step, event: ApprovalAnswer) -> None:
     ctx = _awaiting(step, event.turn, event.approval)
     if ctx is None:
         step.say("Esa aprobación ya no está pendiente.")
@@ -107,7 +99,6 @@ def decided(step: Step, event: Decision) -> None:
     _advance(ctx)
 
 
-@handles(ApprovalExpired)
 def approval_expired(step: Step, event: ApprovalExpired) -> None:
     for wait in [wait for wait in step.chat.waits if wait.id == event.approval]:
         if wait.epoch != panic_state(step).epoch:
@@ -117,7 +108,6 @@ def approval_expired(step: Step, event: ApprovalExpired) -> None:
             withdraw(step, [wait], "venció")
 
 
-@handles(Notice)
 def notice(step: Step, event: Notice) -> None:
     step.say(event.reply)
 
@@ -142,7 +132,6 @@ def withdraw(step: Step, waits: list[Wait], state: str) -> None:
         step.post(step.chat.id, Voided(turn=first, state=state, others=others))
 
 
-@handles(Voided)
 def voided(step: Step, event: Voided) -> None:
     if ctx := reopen(step, event.turn):
         gate.record(ctx, "voided", event.state)
@@ -160,7 +149,7 @@ def end(ctx: Context, text: str = "", *, status: Status = "done", for_model: str
         if ctx.call.asked_by == "model":
             answer_model(ctx, for_model or text, failed=True)
     history.keep(step, turn)
-    for observe in OBSERVERS:
+    for observe in catalog_of(ctx.services).all(lambda feature: feature.on_turn_end):
         observe(ctx, status)
     _stop_waiting(ctx)
     step.delete(turn_key(turn.id))
@@ -173,6 +162,7 @@ def _advance(ctx: Context) -> None:
     _stop_waiting(ctx)
     pause = None
     try:
+        _check_actions_exist(ctx)
         _check_not_stopped(ctx)
         if turn.calls:
             pause = run_call(ctx)
@@ -193,17 +183,26 @@ def _advance(ctx: Context) -> None:
         step.chat.waits.append(pause.wait)
     else:
         step.continue_with(Resume(turn=turn.id))
-    step.progress.append(_progress(turn, pause))
+    step.progress.append(_progress(ctx, pause))
 
 
-def _progress(turn: Turn, pause: Pause | None) -> Progress:
+def _progress(ctx: Context, pause: Pause | None) -> Progress:
+    turn = ctx.turn
     if pause is None:
-        doing = catalog.load()[turn.calls[0].action].working if turn.calls else "Pensando"
+        doing = catalog_of(ctx.services).actions[turn.calls[0].action].working if turn.calls else "Pensando"
         return Progress(request=turn.request, status="running", step=doing)
     if pause.wait.on == "approval":
         pending = [Pending(id=pause.wait.id, summary=pause.wait.summary)]
         return Progress(request=turn.request, status="waiting", pending=pending)
     return Progress(request=turn.request, status="running", step=pause.doing, parked=pause.parked)
+
+
+def _check_actions_exist(ctx: Context) -> None:
+    """A turn may have been paused by a release that had an action which this one has not."""
+    for call in ctx.turn.calls:
+        if call.action not in catalog_of(ctx.services).actions:
+            outcome = "no sé cómo terminó" if call.jobs else "no la ejecuté"
+            raise Halt(f"La acción {code(call.action)} ya no existe en esta versión de Houdi, así que {outcome}.")
 
 
 def _check_not_stopped(ctx: Context) -> None:
@@ -212,7 +211,12 @@ def _check_not_stopped(ctx: Context) -> None:
         raise Halt("Ya no tienes acceso a Houdi, así que no seguí.")
     if turn.epoch == panic_state(ctx.step).epoch and not ctx.chat.was_stopped(turn.person, turn.order):
         return
-    if call and call.asked_by != "model" and not call.jobs and catalog.load()[call.action].risk <= Risk.READ:
+    if (
+        call
+        and call.asked_by != "model"
+        and not call.jobs
+        and catalog_of(ctx.services).actions[call.action].risk <= Risk.READ
+    ):
         return  # A `/status` that was queued behind what was stopped is still answered.
     if ctx.has_acted:
         return
@@ -249,6 +253,6 @@ def _needed_by_every_turn(step: Step) -> list[Key]:
 def identify(step: Step, sender: Sender) -> Person | None:
     """It also fetches, in the same round trip, what most turns go on to read."""
     likely = people.configured_id(step.settings, sender.account)
-    own = [zone_key(likely), tasks.count_key(likely)]
+    own = [key_of(likely) for key_of in (zone_key, *catalog_of(step.services).all(lambda feature: feature.prefetch))]
     step.fetch([*_needed_by_every_turn(step), *people.keys_of(sender), *own, ROLLOUT])
     return people.identify(step.settings, step, sender)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from houdi.actions import catalog
-from houdi.actions.action import Action, Consult, Content, Done, Handover, Outcome, Risk
+from houdi.actions.action import Action, Consult, Content, Done, Handover, Outcome
+from houdi.actions.catalog import catalog_of
+from houdi.actions.choosing import Ambiguous
 from houdi.actions.context import Context, NeedsHost
-from houdi.base.errors import Ambiguous, Halt, OutcomeUnknown, Refusal
+from houdi.actions.domain import SYSTEM
+from houdi.base.errors import Halt, OutcomeUnknown, Refusal
 from houdi.chats.chat import Wait
-from houdi.chats.events import Button
+from houdi.chats.risk import Risk
 from houdi.models.messages import ToolResult
 from houdi.policy import approvals, gate
 from houdi.turn.dispatch import dispatch
@@ -29,7 +31,7 @@ class Pause:
 
 def run_call(ctx: Context) -> Pause | None:
     """None if the turn can go on. Raises `Halt`, with the call still current, if it must end."""
-    call, action = ctx.call, catalog.load()[ctx.call.action]
+    call, action = ctx.call, catalog_of(ctx.services).actions[ctx.call.action]
     if not call.proposal and len(ctx.turn.model_dump_json().encode()) > limits.PAUSED_TURN_BYTES:
         raise Halt("Es demasiado texto para un solo pedido. Divídelo, o envíalo como archivo.")
     try:
@@ -61,7 +63,8 @@ def answer_model(ctx: Context, text: str, *, failed: bool) -> None:
     this_round = takewhile(lambda message: isinstance(message, ToolResult), reversed(ctx.turn.transcript))
     room = limits.ROUND_CHARS - sum(len(result.text) for result in this_round)
     text = head_and_tail(ctx.settings.mask(well_formed(text)), max(min(room, limits.RESULT_CHARS), _SHORTEST_RESULT))
-    name = catalog.load()[call.action].tool or call.action
+    action = catalog_of(ctx.services).actions.get(call.action)
+    name = (action and action.tool) or call.action
     ctx.turn.transcript.append(ToolResult(call=call.tool_call, name=name, text=text, failed=failed))
 
 
@@ -97,9 +100,9 @@ def _refused(ctx: Context, refusal: Refusal) -> None:
     skipped = len(ctx.turn.calls) > 1
     buttons = []
     if isinstance(refusal, Ambiguous):
-        for slot in refusal.context:
+        for slot in refusal.keep:
             ctx.chat.keep(slot)
-        buttons = [Button(label=ctx.settings.mask(label), command=typed) for typed, label in refusal.choices.items()]
+        buttons = refusal.buttons
     ctx.say(reason + ("\n\nPor eso no seguí con el resto del pedido." if skipped else ""), buttons=buttons)
     ctx.turn.calls, ctx.turn.consulting = [], False
 
@@ -124,7 +127,7 @@ def _deliver(ctx: Context, action: Action[Any], outcome: Outcome) -> None:
         turn.calls.pop(0)
         if outcome.text or outcome.files:
             ctx.say(outcome.text, buttons=outcome.buttons, files=outcome.files)
-            if action.domain != "system" and not action.private:
+            if action.domain != SYSTEM and not action.private:
                 turn.said.append(head_and_tail(outcome.text, limits.RESULT_CHARS))
                 turn.worth_keeping = True
 

@@ -1,9 +1,9 @@
 """One round with the model: it answers, or it asks for calls."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from houdi.actions import catalog
-from houdi.actions.action import Risk
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.actions.tools import invocation_of
 from houdi.base.errors import Halt, Refusal
@@ -11,12 +11,14 @@ from houdi.base.ids import digest
 from houdi.base.markdown import block
 from houdi.base.metrics import meter
 from houdi.base.settings import TurnSettings
-from houdi.channels.streaming import draft_writer
-from houdi.chats.chat import Slot
+from houdi.chats.channel import CHANNELS, channel_named
+from houdi.chats.chat import Slot, channel_of
+from houdi.chats.risk import Risk
 from houdi.models import gateway
 from houdi.models.budget import WARNING_PERCENT, Spending
 from houdi.models.errors import ModelError
 from houdi.models.messages import Answer, AssistantMessage, Request, ToolCall, ToolResult
+from houdi.policy import gate
 from houdi.turn import claims, eco, prompt
 from houdi_common.limits import core as limits
 from houdi_common.records import Record
@@ -69,6 +71,13 @@ def _request(ctx: Context) -> Request:
     return replace(request, model=model, on_text=draft_writer(ctx))
 
 
+def draft_writer(ctx: Context) -> Callable[[str], None] | None:
+    channel = channel_of(ctx.chat.id)
+    if channel not in CHANNELS or ctx.turn.message.origin != "user":
+        return None
+    return channel_named(ctx.services, channel).draft_writer(ctx.chat.id, f"{ctx.turn.id}#{ctx.turn.rounds}")
+
+
 def _ask(ctx: Context, request: Request) -> gateway.Served | ModelError:
     """A failure is remembered too: there is no time to wait for it twice if the step has to run again."""
     try:
@@ -106,12 +115,12 @@ def _conclude(ctx: Context, answer: Answer) -> None:
 
 
 def _correction(ctx: Context, text: str) -> str | None:
-    turn, actions = ctx.turn, catalog.load()
+    turn, actions = ctx.turn, catalog_of(ctx.services).actions
     if turn.message.origin == "schedule":
         return None  # It may be speaking of the task that woke it.
     done = (actions[name] for name, _, what in turn.outcomes if what == "done" and name in actions)
     done_in = {action.domain for action in done if action.risk > Risk.READ}
-    return claims.unbacked(turn.message.text, text, done_in)
+    return claims.unbacked(catalog_of(ctx.services).claims, turn.message.text, text, done_in)
 
 
 def _gave_up(ctx: Context) -> str:
@@ -124,7 +133,7 @@ def _gave_up(ctx: Context) -> str:
 
 
 def _plan(ctx: Context, message: AssistantMessage) -> None:
-    turn, usable = ctx.turn, prompt.usable_tools(ctx)
+    turn, usable = ctx.turn, gate.usable_tools(ctx)
     if len({call.id for call in message.calls} - {""}) < len(message.calls):
         calls = [call.model_copy(update={"id": f"call_{turn.rounds}_{n}"}) for n, call in enumerate(message.calls)]
         message = AssistantMessage(text=message.text, calls=calls)

@@ -4,7 +4,6 @@ from houdi.actions.context import Context, NeedsHost
 from houdi.base.ids import short_id
 from houdi.base.markdown import code
 from houdi.base.settings import PolicySettings
-from houdi.chats.events import handles
 from houdi.chats.feed import Progress
 from houdi.chats.jobs import SHOWN_ID, JobCheck, StoredJob, job_key, resume_turn
 from houdi.chats.orders import Order
@@ -78,7 +77,6 @@ def _send(ctx: Context, need: NeedsHost, slot: JobSlot, ttl: float, *, awaited: 
     step.order(Order(runner=slot.runner, job=job))
 
 
-@handles(JobCheck)
 def check(step: Step, event: JobCheck) -> None:
     job = step.read(StoredJob, job_key(event.runner, event.job))
     if job is None or job.given_up:

@@ -1,36 +1,26 @@
 """What runners send on the results queue. Nothing in a report is believed until its signature has been checked."""
 
-from collections.abc import Callable
 from functools import partial
 
-from houdi.actions import catalog
+from houdi.actions.catalog import catalog_of
 from houdi.base.logs import in_turn, log
 from houdi.base.markdown import block, code, plain
 from houdi.base.services import Services
 from houdi.base.transaction import until_settled
 from houdi.chats.events import Notice, Reply
 from houdi.chats.jobs import StoredJob, job_key, resume_turn
-from houdi.chats.transaction import Changes
-from houdi.roster.host import Host, host_key, host_named, signing_key
+from houdi.chats.transaction import ChatTransaction
+from houdi.roster.host import host_key, host_named, signing_key
 from houdi_common.jobs import Ended, Heartbeat, Report, Signed, Started
 from houdi_common.ports import TooLarge
 from houdi_common.text import head_and_tail
 from houdi_common.work.commands import PlanResult
 
-Listener = Callable[[Changes, Host, Host], None]
-_LISTENERS: list[Listener] = []
-
-
-def when_heard(listener: Listener) -> Listener:
-    """It is given the host before and after each heartbeat. What it keeps in the latter, or stages, commits with it."""
-    _LISTENERS.append(listener)
-    return listener
-
 
 def receive(services: Services, body: str) -> None:
     try:
         signed = Signed.loads(body)
-        key = signing_key(services.settings, Changes(services), signed.runner)
+        key = signing_key(services.settings, ChatTransaction(services), signed.runner)
         if key is None or not signed.is_by(key):
             log.warning("dropped a report that its runner did not sign")
             return
@@ -40,7 +30,7 @@ def receive(services: Services, body: str) -> None:
 
 
 def _apply(services: Services, runner: str, report: Started | Ended | Heartbeat) -> None:
-    changes = Changes(services)
+    changes = ChatTransaction(services)
     if isinstance(report, Heartbeat):
         _beat(changes, runner, report)
     elif job := changes.read(StoredJob, job_key(runner, report.job)):
@@ -53,20 +43,19 @@ def _apply(services: Services, runner: str, report: Started | Ended | Heartbeat)
     changes.commit()
 
 
-def _beat(changes: Changes, runner: str, heartbeat: Heartbeat) -> None:
+def _beat(changes: ChatTransaction, runner: str, heartbeat: Heartbeat) -> None:
     host = host_named(changes, runner)
     now = changes.services.clock()
     # Reports can overtake each other; but a runner whose clock was set back must not be ignored for long.
     if host.heartbeat and heartbeat.at <= host.heartbeat.at and now - host.seen_at < 60:
         return
     heard = host.model_copy(update={"heartbeat": heartbeat, "seen_at": now}, deep=True)
-    catalog.load()
-    for listener in _LISTENERS:
+    for listener in catalog_of(changes.services).all(lambda feature: feature.on_heartbeat):
         listener(changes, host, heard)
     changes.put(host_key(runner), heard)
 
 
-def _end(changes: Changes, job: StoredJob, ended: Ended) -> None:
+def _end(changes: ChatTransaction, job: StoredJob, ended: Ended) -> None:
     changes.delete(job.key)
     if not job.given_up:
         resume_turn(changes, job, ended)

@@ -5,18 +5,22 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NoReturn, TypeVar
 
-from houdi.actions import catalog, listing
+from houdi.actions import listing
+from houdi.actions.catalog import catalog_of
+from houdi.actions.choosing import OpenChoice
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.chats.events import Invocation
 from houdi.chats.inbox import means_stop
 from houdi.policy import approvals, gate
 from houdi.router import questions
+from houdi.router.courtesy import heard_part
 from houdi.router.learning import labels, versions
 from houdi.router.learning.versions import Curated
-from houdi.router.questions import OpenChoice, OpenQuestion
+from houdi.router.questions import OpenQuestion
 from houdi.router.router import Decision, Heard, Situation
 from houdi.router.settings import RouterSettings
+from houdi.turn import naming
 
 _POINTS_AT_QUOTE = re.compile(r"(?i)\b(?:esto|eso|est?e mensaje)\b")
 _Open = TypeVar("_Open", OpenQuestion, OpenChoice)
@@ -27,13 +31,15 @@ def understand(ctx: Context) -> None:
     turn, message = ctx.turn, ctx.turn.message
     scheduled = message.origin == "schedule"
     choice = _take(ctx, OpenChoice)
-    text = (choice and choice.chosen(message.text)) or message.text
+    if not message.calls:
+        naming.take_hosts_from_command(ctx)
+    text = (choice and choice.chosen(heard_part(message.text).text)) or message.text
     if message.calls:
         for invocation in message.calls:
             turn.add_call(invocation, "schedule" if scheduled else "command")
     elif not message.text.strip():
         raise Refusal("El mensaje llegó vacío.")
-    elif command := catalog.parse_command(text) or (None if scheduled else _answer(ctx)):
+    elif command := catalog_of(ctx.services).parse_command(text) or (None if scheduled else _answer(ctx)):
         turn.add_call(command, "schedule" if scheduled else "command")
     else:
         _route(ctx)
@@ -65,6 +71,8 @@ def _decide(ctx: Context, situation: Situation) -> Decision:
             sure = Decision(whole.action.domain, 1.0, [whole.action.domain])
             return replace(sure, incomplete=whole) if whole.missing else replace(sure, calls=[whole])
         situation = replace(situation, focus=None)  # "Pásalo a las 5" may be about what was being asked.
+    if named := naming.heard(ctx, router):
+        return Decision(named[0].action.domain, 1.0, calls=named)
     decision, shadow = _allowed(ctx, router.route(text, situation)), None
     if other := versions.shadow_of(ctx.settings, rollout, ctx.turn.id):
         unserved = versions.router_for(ctx.services, other, curated).route(text, situation)
@@ -79,7 +87,7 @@ def _allowed(ctx: Context, decision: Decision) -> Decision:
     if (
         (optional and not versions.has_optional(ctx.settings, versions.rollout_in(ctx.step), ctx.chat.id))
         or (decision.incomplete and ctx.turn.message.origin == "schedule")
-        or (not ctx.chat.shell_mode and any(call.action.domain == "shell" for call in decision.calls))
+        or not all(gate.is_switched_on(ctx, call.action) for call in decision.calls)
         or (ctx.turn.message.quoted and (decision.incomplete or _POINTS_AT_QUOTE.search(ctx.turn.message.text)))
     ):
         return replace(decision, calls=[], incomplete=None, reason="disallowed")

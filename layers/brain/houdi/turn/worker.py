@@ -5,16 +5,16 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from houdi.actions import catalog
+from houdi.actions.catalog import catalog_of
 from houdi.base.logs import fault, in_turn, log
 from houdi.base.metrics import meter
 from houdi.base.services import Services
 from houdi.base.transaction import until_settled
 from houdi.chats import dead_letters
-from houdi.chats.events import HANDLERS, Message
+from houdi.chats.events import Message
 from houdi.chats.state import turn_id_of
 from houdi.chats.step import Step
-from houdi.chats.transaction import Changes, Delivery, Wake
+from houdi.chats.transaction import ChatTransaction, Delivery, Wake
 from houdi_common.limits import core as limits
 from houdi_common.limits.faults import OUTAGE_SECONDS
 from houdi_common.limits.models import STRETCH_SECONDS
@@ -23,7 +23,6 @@ from houdi_common.ports import Conflict, Key, Unavailable
 
 def work(services: Services, wake: Wake, *, receives: int = 1) -> Counter[str]:
     """Returns how many `steps` ran and how many `faults` there were. Raises `Unavailable` to be tried again."""
-    catalog.load()
     tally: Counter[str] = Counter()
     # Perhaps this event kills the process that takes it, in which case nothing else would ever count that.
     suspect = until_settled(partial(_count_failure, services, wake)) if receives > 2 else None
@@ -35,7 +34,7 @@ def work(services: Services, wake: Wake, *, receives: int = 1) -> Counter[str]:
                 break
     except Unavailable:
         if suspect and services.clock() < suspect.at + OUTAGE_SECONDS:
-            until_settled(partial(_acquit, services, suspect))
+            until_settled(partial(_undo_failure_count, services, suspect))
         raise
     meter(services).save()
     return tally
@@ -83,9 +82,9 @@ def _count(step: Step, waited: float) -> None:
 
 def _handle(step: Step) -> None:
     if step.delivery.failures >= limits.EVENT_FAILURES:
-        dead_letters.bury(step)
+        dead_letters.dead_letter(step)
     else:
-        kind, handler = HANDLERS[step.delivery.event.kind]
+        kind, handler = catalog_of(step.services).events[step.delivery.event.kind]
         handler(step, kind.unpack(step.delivery.event.body))
     step.finish()
 
@@ -102,9 +101,9 @@ def _count_failure(services: Services, wake: Wake, where: str = "", key: Key | N
     return step.delivery
 
 
-def _acquit(services: Services, suspect: Delivery) -> None:
-    """The process lived, and it was the backend that failed: an outage must not make dead letters of good events."""
-    changes = Changes(services)
+def _undo_failure_count(services: Services, suspect: Delivery) -> None:
+    """Takes back a failure counted in an outage, which must not make dead letters of good events."""
+    changes = ChatTransaction(services)
     if changes.read(Delivery, suspect.key) == suspect:
         changes.put(suspect.key, suspect.model_copy(update={"failures": suspect.failures - 1}))
         changes.commit()

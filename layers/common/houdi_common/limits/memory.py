@@ -36,3 +36,5 @@ SKILL_DESCRIPTION_CHARS = 1_024
 """A skill's description."""
 SKILL_BYTES = 300_000
 """The text files of one skill together."""
+FORGET_MENTIONS = 15
+"""Tasks, watches and routines that one approval of `/forget` deletes."""

@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from houdi.actions import catalog
+from houdi import app
 from houdi.chats import clock
 from houdi.chats.events import Packed
-from houdi.chats.transaction import Changes, Wake, due_order, timer_partition
+from houdi.chats.transaction import ChatTransaction, Wake, due_order, timer_partition
 from houdi.turn import advance
 from houdi.turn.worker import work
 from houdi_common.limits.faults import OUTAGE_SECONDS
@@ -22,7 +22,7 @@ def breaking(patch, action, error):
     def explode(ctx, args):
         raise error
 
-    patch.setitem(catalog.load(), action, replace(catalog.load()[action], run=explode))
+    patch.setitem(app.catalog().actions, action, replace(app.catalog().actions[action], run=explode))
 
 
 def buried(world, text, action="help.domains", **options):
@@ -31,6 +31,7 @@ def buried(world, text, action="help.domains", **options):
         return code_in(world.send(text, **options))
 
 
+@pytest.mark.both_backends
 def test_an_admin_lists_and_replays_a_dead_letter_once(world):
     code = buried(world, "/domains", chat=2)
     listed = world.send("/deadletters")
@@ -87,7 +88,7 @@ def test_forgetting_reaches_dead_letters(world):
 
 def test_the_owner_hears_of_background_work_that_failed(world):
     world.configure(TELEGRAM_ALLOWED_USER_IDS="")
-    changes = Changes(world.services)
+    changes = ChatTransaction(world.services)
     changes.post("system:index", Packed(kind="from-a-later-release", body={}))
     changes.commit()
     world.settle()

@@ -1,7 +1,10 @@
+import pytest
+
 from houdi_common.ports import TIMERS, dead_letters
 from tests.support.models import Fails, runs
 
 
+@pytest.mark.both_backends
 def test_health_names_what_is_wrong(world):
     well = world.send("/health")
     assert "**Salud: todo en orden**" in well

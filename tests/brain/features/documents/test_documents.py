@@ -7,6 +7,7 @@ import pytest
 from houdi.features.documents import passages
 from houdi_common.limits import documents as limits
 from houdi_common.work.documents import Document, Section
+from tests.support.confinement import require_confinement
 from tests.support.documents import pdf
 from tests.support.models import calls
 
@@ -30,6 +31,7 @@ def test_the_public_documents_are_read_or_refused_as_expected(world):
         assert [phrase for phrase in phrases if phrase not in said] == [], case["file"]
 
 
+@pytest.mark.both_backends
 def test_readfile_shows_as_much_as_asked_and_how_to_go_on(world):
     put(world, "Documentos/Reporte Q1 2026.txt", b"0123456789abcdefghij")
 
@@ -92,8 +94,7 @@ def test_nothing_outside_the_workspace_or_over_the_limits_is_read(world, monkeyp
 
 
 def test_the_reader_cannot_see_the_rest_of_the_workspace(world, monkeypatch):
-    if world.runner.machine.unconfined:
-        pytest.skip("this kernel cannot confine")
+    require_confinement(world.runner)
     put(world, "a.txt", b"a")
     put(world, "otro.txt", b"secreto")
     nosy = f"try: t = open({str(world.workspace / 'otro.txt')!r}).read()\nexcept OSError as e: t = type(e).__name__"

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from houdi.base.errors import Refusal
 from houdi.features.gmail.addresses import Addressee, checked, one_line, printable
-from houdi.features.gmail.html_text import text_of
 from houdi.features.gmail.letter import Letter, as_mime
 from houdi.features.gmail.mail import Mail, from_base64
+from houdi_common.html_text import text_of
 from tests.support.gmail import encoded
 
 

@@ -3,6 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from houdi import app
 from houdi.router.router import Router, Situation
 
 NOW = datetime(2027, 3, 10, 14, 20, tzinfo=ZoneInfo("America/Santiago"))
@@ -10,7 +11,9 @@ UNREAD = {"query": "is:unread"}
 
 
 def heard(text, shown=None):
-    return [(call.action.name, call.args) for call in Router().route(text, Situation(NOW, shown, shown)).calls]
+    return [
+        (call.action.name, call.args) for call in Router(app.catalog()).route(text, Situation(NOW, shown, shown)).calls
+    ]
 
 
 @pytest.mark.parametrize(

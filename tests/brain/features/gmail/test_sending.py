@@ -16,6 +16,7 @@ def approve(world, text):
     return world.send(f"/approve {world.send(text).approval}")
 
 
+@pytest.mark.both_backends
 def test_what_was_previewed_is_what_is_sent(world, gmail):
     (world.workspace / "año 2027.pdf").write_bytes(b"%PDF\r\n\x00\xff")
     world.send('/gmail recipients add "José Ñandú" jose@x.cl')

@@ -6,7 +6,7 @@ from PIL import Image
 
 from houdi.base.transaction import Transaction
 from houdi.features.machines import chart
-from houdi.roster.host import strike_off
+from houdi.roster.host import remove_host
 from houdi_common.jobs import Ended, Signed, Vitals
 from houdi_common.ports import INBOX, RESULTS, jobs_queue
 from tests.support.fleet import add_host
@@ -71,6 +71,7 @@ def test_a_backlog_in_the_brains_own_queue_is_not_an_outage(home):
     assert pass_time(home, 0, 101) == []
 
 
+@pytest.mark.both_backends
 def test_a_plan_for_several_hosts_has_one_approval_and_one_table(world):
     pi = add_host(world, "raspberry")
     add_host(world, "nas")
@@ -150,7 +151,7 @@ def test_one_runner_cannot_answer_anothers_job_and_a_revoked_one_is_ignored(worl
 
     world.send("/host set nas", chat=2)
     records = Transaction(world.ports.store)
-    strike_off(records, "nas")
+    remove_host(records, "nas")
     records.commit()
     world.wait(1)
     assert "No conozco el equipo `nas`" in world.send("/exec ls", chat=2)

@@ -2,7 +2,7 @@ import pytest
 
 from houdi.actions import forgetting
 from houdi.actions.forgetting import Forgetting
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.memory import archive, erasing
 from houdi.memory.entries import Entry, Shelf
 from tests.support.memory import everything_stored, prompt_for
@@ -35,6 +35,7 @@ def test_forget_leaves_the_words_nowhere(world):
     assert "charla 3" in world.send("/memory search charla 3")
 
 
+@pytest.mark.both_backends
 def test_a_reply_that_gave_out_a_forgotten_code_goes_too(world):
     world.send("/remember la clave del wifi es zorro99")
     world.model.will("Es zorro99.")
@@ -94,7 +95,7 @@ def test_forget_takes_a_search_result_and_only_ones_own(world):
 
 def test_forgetting_a_lot_or_everything_asks_first(world):
     for first in (0, 60):
-        changes = Changes(world.services)
+        changes = ChatTransaction(world.services)
         for number in range(first, first + 60):
             archive.append(changes, SHELF, [Entry(number, 0, "", f"factura {number}")])
         changes.commit()
@@ -169,3 +170,20 @@ def test_notes_are_listed_newest_first_and_forgotten_by_number(world):
     assert "1. 2027-03-10, nota: vivo en Talca\n2. " in world.send("¿qué tenés anotado?")
     world.send("/forget 2")
     assert "zurda" not in everything_stored(world)
+
+
+@pytest.mark.parametrize("answer", ["sí", "no"])
+def test_matching_tasks_watches_and_routines_are_offered_behind_one_approval(world, answer):
+    world.send("recordame mañana a las 9 pagar el zafiro")
+    world.send("recordame mañana a las 10 regar")
+    world.send("/watch add cambia zafiro.txt")
+    world.send("/exec uptime")
+    world.send("/routine save zafiro")
+    world.send("/routine schedule zafiro cada día a las 3")
+
+    asked = world.send("/forget zafiro")
+    assert all(text in asked for text in ("pagar el zafiro", "zafiro.txt", "Rutina «zafiro»")) and "regar" not in asked
+    assert asked.approval and not world.send(answer).pending
+
+    left = [world.send(f"/{kind} list").text for kind in ("task", "watch", "routine")]
+    assert ["zafiro" in text for text in left] == [answer == "no"] * 3 and "regar" in left[0]

@@ -1,7 +1,7 @@
 import pytest
 
 from houdi.base.errors import Refusal
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.memory import rules, skills
 from houdi_common.limits import memory as limits
 from tests.support.memory import prompt_for
@@ -10,7 +10,7 @@ from tests.support.models import calls
 
 def test_every_rule_reaches_the_model_and_one_too_many_is_refused(world):
     texts = [f"regla {number}: " + "con bastante detalle " * 5 + "fin" for number in range(limits.RULES)]
-    changes = Changes(world.services)
+    changes = ChatTransaction(world.services)
     for text in texts[:-1]:
         rules.add(changes, "person:owner", text)
     changes.commit()
@@ -46,7 +46,7 @@ def test_a_rule_is_dictated_in_plain_spanish_with_no_model(world):
 def test_an_installed_skill_is_described_always_and_loaded_on_demand(world):
     assert "load_skill" not in prompt_for(world, "hola").tools
     source = "---\nname: actas\ndescription: Redacta actas\n---\nEmpieza por los asistentes."
-    changes = Changes(world.services)
+    changes = ChatTransaction(world.services)
     skills.install(changes, skills.parse("x", {"SKILL.md": source, "modelo.md": "Acta n.º"}))
     changes.commit()
     world.model.will(calls("load_skill", name="actas"), calls("load_skill", name="actas", file="modelo.md"), "Va.")

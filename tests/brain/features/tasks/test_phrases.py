@@ -5,13 +5,14 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from houdi import app
 from houdi.router.router import Router, Situation
 
 NOW = datetime(2027, 3, 10, 14, 20, tzinfo=ZoneInfo("America/Santiago"))
 
 
 def route(text, **context):
-    return Router().route(text, Situation(NOW, **context))
+    return Router(app.catalog()).route(text, Situation(NOW, **context))
 
 
 @pytest.mark.parametrize(

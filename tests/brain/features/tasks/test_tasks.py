@@ -4,10 +4,12 @@ import json
 import re
 from collections import Counter
 
+import pytest
+
 from houdi.chats.events import Message
 from houdi.chats.feed import Entry, feed_key
 from houdi.chats.inbox import accept
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.features.tasks import tasks
 from houdi.roster.people import TERMINAL_ACCOUNT, Sender
 from houdi.spanish.rule import Schedule
@@ -25,7 +27,7 @@ def id_in(heard):
 
 def fill(world, count):
     for start in range(0, count, 40):
-        changes = Changes(world.services)
+        changes = ChatTransaction(world.services)
         for number in range(start, min(start + 40, count)):
             due = world.now + DAY + number
             schedule = Schedule(first=due, zone="UTC")
@@ -34,6 +36,7 @@ def fill(world, count):
         changes.commit()
 
 
+@pytest.mark.both_backends
 def test_a_reminder_is_confirmed_and_arrives_once_on_time(world):
     heard = world.send("recordame mañana a las 5 de la tarde pagar *expensas*")
     assert "«pagar \\*expensas\\*» mañana, jueves 11 de marzo, a las 17:00 (America/Santiago)" in heard

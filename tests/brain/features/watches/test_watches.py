@@ -9,8 +9,9 @@ import pytest
 from houdi.features.watches.check import Check, Reading
 from houdi.features.watches.phrases import hear
 from houdi.spanish.hearing import Utterance
-from houdi_common.work.commands import CommandOutput
+from houdi_common.work.facts import Facts
 from tests.support.fleet import add_host
+from tests.support.memory import MEMBER_ID, admit_member
 
 COUNT = '/watch add "cat nivel" pasa de 10 cada 30 s'
 
@@ -42,6 +43,7 @@ def test_plain_words(text, expected):
     assert (heard and tuple(heard.values())) == expected
 
 
+@pytest.mark.both_backends
 def test_a_watch_alerts_on_the_change_and_on_recovery_and_not_in_between(world):
     level = world.workspace / "nivel"
     level.write_text("3")
@@ -89,11 +91,9 @@ def test_the_built_in_checks_read_real_output(world, tmp_path):
     assert world.wait(60).replies == []
 
 
-def test_the_cpu_is_read_from_the_second_sample(world):
+def test_the_cpu_is_measured(world):
     assert re.search(r"ahora: \d+ %\. Vigilancia", world.send("avísame si la cpu pasa del 100%").text)
-    samples = " r  b\n 1  0 0 9 9 9 0 0 6 1 9 2 58 12 29  0  0\n 8  0 0 9 9 9 0 0 8 2 1 3 70 23  7  0  0\n"
-    out = CommandOutput(command="vmstat 2 2", output=samples, exit_code=0)
-    assert Check(subject="cpu", condition="above", value="90").read(out, None) == Reading(True, "93 %")
+    assert Check(subject="cpu", condition="above", value="90").read_facts(Facts(cpu=93.2)) == Reading(True, "93 %")
 
 
 def test_a_service_is_found_under_its_daemons_name(world, tmp_path):
@@ -257,3 +257,11 @@ def test_esto_is_never_an_older_plan(world):
     world.send("/exec echo viejo")
     world.wait(3 * 3600)
     assert "No tengo un plan" in world.send("/routine save a")
+
+
+def test_the_watch_of_someone_who_lost_access_stops_when_next_due(world):
+    admit_member(world)
+    assert "Listo" in world.send("/watch add el disco pasa del 100%", chat=2, user=MEMBER_ID)
+    world.send(f"/users revoke telegram:{MEMBER_ID}")
+    world.wait(301)
+    assert not [item for item in world.ports.store.export() if "watch.due" in str(item.data)]

@@ -9,6 +9,7 @@ from tests.support.models import calls
 from tests.support.world import ADMIN_ID
 
 
+@pytest.mark.both_backends
 def test_the_forecast_has_now_the_next_days_and_its_source(world, web):
     heard = world.send("/weather Viña del Mar")
 

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.features.web.profile import Interests, add_interest
 from houdi.features.web.suggestions import SuggestionSettings, earliest
 from tests.support.http import Response
@@ -103,7 +103,7 @@ def test_forgetting_reaches_interests(world, news):
 
 
 def test_importing_twice_adds_once(world):
-    changes = Changes(world.services)
+    changes = ChatTransaction(world.services)
     assert [add_interest(changes, "cli:1", "litio", 2, observations=7) for _ in range(2)] == [True, False]
     changes.commit()
     assert "- litio (aprendido, peso 2)\n\nObservaciones: 7" in world.send("/interests")

@@ -47,6 +47,7 @@ def test_a_short_page_loses_its_menus_too_and_an_empty_one_is_explained():
             read(empty)
 
 
+@pytest.mark.both_backends
 def test_a_result_is_opened_by_its_number_and_then_asked_about(world, web):
     web.serve("/r2", page("Cosecha", *STORY))
     assert "No tengo resultados recientes" in world.send("/webopen 2")

@@ -3,6 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from houdi import app
 from houdi.router.router import Router, Situation
 
 NOW = datetime(2027, 3, 10, 14, 20, tzinfo=ZoneInfo("America/Santiago"))
@@ -10,7 +11,7 @@ URL = "https://example.com/a"
 
 
 def heard(text):
-    return [(call.action.name, call.args) for call in Router().route(text, Situation(NOW)).calls]
+    return [(call.action.name, call.args) for call in Router(app.catalog()).route(text, Situation(NOW)).calls]
 
 
 @pytest.mark.parametrize(
@@ -63,3 +64,11 @@ def test_a_question_about_a_document_names_just_the_file(text, where):
 )
 def test_what_may_mean_something_else_is_left_to_the_model(text):
     assert heard(text) == []
+
+
+def test_setiembre_is_a_month():
+    def heard(month):
+        (call,) = Router(app.catalog()).route(f"¿va a llover en Lima el 15 de {month}?", Situation(NOW)).calls
+        return str(call.args).replace(month, "")
+
+    assert heard("setiembre") == heard("septiembre") and "'Lima'" in heard("setiembre")

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from houdi.actions import catalog
+from houdi import app
 from houdi.spanish.hearing import Utterance
 from houdi_common.limits import host as limits
 from tests.support.models import calls
@@ -49,6 +49,7 @@ def test_the_everyday_commands(world):
     assert "llega hasta el 1" in world.send("/getfile 7")
 
 
+@pytest.mark.both_backends
 def test_nothing_is_overwritten_by_surprise(world):
     world.send("/mkfile a.txt uno")
     world.send("/mkfile b.txt dos")
@@ -203,7 +204,7 @@ def test_received_files_are_listed_newest_first(world):
     ],
 )
 def test_plain_requests(text, action, args):
-    heard = catalog.load()[f"workspace.{action}"].hear(Utterance(text, datetime.now(UTC), listing="file"))
+    heard = app.catalog().actions[f"workspace.{action}"].hear(Utterance(text, datetime.now(UTC), listing="file"))
     assert heard == args
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from houdi import app
 from houdi.router import weights
 from houdi.router.learning.corrections import corrected
 from houdi.router.router import Router, Situation
@@ -33,12 +34,12 @@ def gibberish(chance, words):
 
 
 def domain(tuning, text):
-    return Router(tuning).route(text, SITUATION).domain
+    return Router(app.catalog(), tuning).route(text, SITUATION).domain
 
 
 def test_words_never_seen_go_to_the_domain_that_this_installation_uses():
     chance = random.Random(1)
-    tuning = corrected(Tuning(), [(gibberish(chance, 3), "gmail") for _ in range(150)], 3)
+    tuning = corrected(Router(app.catalog(), Tuning()), [(gibberish(chance, 3), "gmail") for _ in range(150)], 3)
 
     assert (domain(Tuning(), "ññ"), domain(tuning, "ññ")) == ("chat", "gmail")
     assert max(zip(unpacked(tuning.corrections).bias, LABELS, strict=True))[1] == "gmail"
@@ -51,7 +52,7 @@ def test_a_version_fits_in_one_item_whatever_it_was_taught():
     # Each negative holds a request's stems and their pairs.
     negatives = {"task.create": [["abcdef"] * 2 * limits.SCORED_WORDS] * limits.LEARNED_NEGATIVES}
 
-    tuning = corrected(Tuning(negatives=negatives), taught, 1)
+    tuning = corrected(Router(app.catalog(), Tuning(negatives=negatives)), taught, 1)
 
     assert 0.85 * limits.LEARNED_BYTES < len(tuning.corrections) <= limits.LEARNED_BYTES
     assert len(tuning.dumps()) < ITEM_BYTES
@@ -60,12 +61,14 @@ def test_a_version_fits_in_one_item_whatever_it_was_taught():
 def test_past_the_limit_a_fit_learns_from_the_newest_requests(monkeypatch):
     newest = [("zarandea el chirimbolo", "gmail")] * 3
     monkeypatch.setattr(limits, "FITTED_CHARS", sum(len(text) for text, _ in newest))
-    assert corrected(Tuning(), [("frota el cachivache", "web"), *newest], 1) == corrected(Tuning(), newest, 1)
+    assert corrected(Router(app.catalog(), Tuning()), [("frota el cachivache", "web"), *newest], 1) == corrected(
+        Router(app.catalog(), Tuning()), newest, 1
+    )
 
 
 def test_a_version_stored_in_format_1_decides_as_it_did():
     tuning = Tuning.unpack(FORMAT_1)
-    decision = Router(tuning).route("chirimbolo", SITUATION)
+    decision = Router(app.catalog(), tuning).route("chirimbolo", SITUATION)
 
     assert (decision.domain, decision.confidence) == ("shell", pytest.approx(0.3186334302))
     assert tuning.negatives == FORMAT_1["negatives"] and Tuning.unpack(tuning.pack()) == tuning

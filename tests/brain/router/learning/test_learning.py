@@ -3,6 +3,7 @@ import re
 from array import array
 from datetime import UTC, datetime
 
+from houdi import app
 from houdi.base.transaction import Transaction
 from houdi.router import corpus, ngrams
 from houdi.router.learning import improving, records, versions
@@ -153,7 +154,7 @@ def test_wrong_labels_cannot_make_a_negated_request_act():
     lies = [(f"no borres el archivo {text}.txt", "workspace") for text in JARGON]
     lies += [(text, "workspace") for text in corpus.lines("must_not_act")] * 3
     # Served whether or not it would have been kept.
-    poisoned = Router(corrected(Tuning(threshold=0), lies, 5))
+    poisoned = Router(app.catalog(), corrected(Router(app.catalog(), Tuning(threshold=0)), lies, 5))
 
     believed = [poisoned.route(text, SITUATION).domain == "workspace" for text, _ in lies]
     assert sum(believed) > 0.8 * len(lies)
@@ -164,9 +165,9 @@ def test_a_version_that_loses_what_the_shipped_one_understands_is_refused():
     lies = [(f"cuánto disco queda {text.split()[0]} {text.split()[-1]}", "weather") for text in JARGON]
     broken = Tuning(negatives={"machine.disk": [improving.fingerprints(ngrams.words("cuánto disco queda"))]})
 
-    assert improving.regression(Tuning(), broken) == "dejaría de entender «¿cuánto disco queda?»"
-    kept = improving.fit(Tuning(), lies, 7).tuning or Tuning()
-    assert Router(kept).route("¿cuánto disco queda?", SITUATION).calls
+    assert improving.regression(Router(app.catalog(), Tuning()), broken) == "dejaría de entender «¿cuánto disco queda?»"
+    kept = improving.fit(Router(app.catalog(), Tuning()), lies, 7).tuning or Tuning()
+    assert Router(app.catalog(), kept).route("¿cuánto disco queda?", SITUATION).calls
 
 
 def test_each_domains_newest_requests_judge_and_later_teach():
@@ -188,18 +189,18 @@ def test_a_repeated_request_does_not_judge_a_version_that_it_taught(world):
 
 
 def test_a_fit_that_no_request_is_left_to_judge_is_refused():
-    verdict = improving.fit(Tuning(), [(text, "shell") for text in JARGON[:2]], 7)
+    verdict = improving.fit(Router(app.catalog(), Tuning()), [(text, "shell") for text in JARGON[:2]], 7)
     assert verdict.tuning is None and "Ningún pedido quedó aparte" in verdict.text
 
 
 def test_calibration_lowers_a_confidence_that_was_too_high():
     mixed = [(text, "chat" if number % 3 else "shell") for number, text in enumerate(JARGON)]
-    assert improving.calibrate(Tuning(sharpness=2.5), mixed).tuning.sharpness < 2.5
+    assert improving.calibrate(Router(app.catalog(), Tuning(sharpness=2.5)), mixed).tuning.sharpness < 2.5
 
 
 def test_a_perfect_confidence_is_reported_as_zero():
     sure = Tuning(corrections=packed(Weights({}, array("b"), unit=1, bias=[200 * (x == "shell") for x in LABELS])))
-    verdict = improving.calibrate(sure, [(text, "shell") for text in JARGON])
+    verdict = improving.calibrate(Router(app.catalog(), sure), [(text, "shell") for text in JARGON])
     assert verdict.tuning is None and "es 0,000 con la versión actual y 0,000 con la nueva." in verdict.text
 
 
@@ -262,13 +263,16 @@ def test_rejected_actions_are_mined_and_then_left_to_the_model(world):
 
 def test_a_request_rejected_with_greetings_around_it_is_not_acted_on_again():
     polite = "Hola Houdi, buenas tardes, por favor googlea parrillas baratas, muchas gracias"
-    assert Router().route(polite, SITUATION).calls
+    assert Router(app.catalog()).route(polite, SITUATION).calls
     guess = Guess(arm="A", version="base", domain="web", confidence=1, actions=["web.search"])
     rejected = Routed(
         at=0, chat="x:1", turn="1", text=polite, guess=guess, outcome=Outcome(evidence="undo", mistake=True)
     )
 
-    mined = Router(improving.with_negatives(Tuning(), [rejected], per_action=1, at_least=1).tuning)
+    mined = Router(
+        app.catalog(),
+        improving.with_negatives(Router(app.catalog(), Tuning()), [rejected], per_action=1, at_least=1).tuning,
+    )
 
     assert [mined.route(text, SITUATION).calls for text in (polite, "googlea parrillas baratas")] == [[], []]
 

@@ -7,14 +7,15 @@ from typing import Any
 
 from houdi.base.services import Services
 from houdi.channels import symbols
-from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, Http, check_host, json_of, mapping
+from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, Http, check_host
 from houdi.channels.settings import SlackSettings
 from houdi.channels.slack.updates import MESSAGE_ID, as_typed
 from houdi.chats import markup
 from houdi.chats.arrival import Arrival, Attachment
-from houdi.chats.channel import SendLater, SendRefused, Stage
+from houdi.chats.channel import Channel, SendLater, SendRefused, Stage
 from houdi.chats.events import Reply
 from houdi.chats.markup import Mark, Marks, Runs
+from houdi.net.attempt import json_of, mapping
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Json
 from houdi_common.text import head_and_tail, shorten
@@ -27,7 +28,7 @@ _WORKING = "hourglass_flowing_sand"
 _ENDINGS = {"done": "white_check_mark", "failed": "x"}
 
 
-class Client:
+class Client(Channel):
     def __init__(self, services: Services) -> None:
         self._settings = settings = services.settings(SlackSettings)
         self._http = Http(services, "Slack")

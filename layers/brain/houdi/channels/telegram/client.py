@@ -1,19 +1,22 @@
 """The Bot API. A chat is `telegram:ID`, and a topic `telegram:ID:THREAD`."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
+from houdi.base.ids import shard
 from houdi.base.services import Services
-from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, SEND_SECONDS, Http, json_of, mapping
+from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, SEND_SECONDS, Http
 from houdi.channels.settings import TelegramSettings
-from houdi.channels.telegram import html
+from houdi.channels.telegram import html, streaming
 from houdi.chats import markup
 from houdi.chats.arrival import Arrival, Attachment
-from houdi.chats.channel import SendRefused, Stage
+from houdi.chats.channel import Channel, SendRefused, Stage
 from houdi.chats.events import Reply
 from houdi.chats.markup import Runs
+from houdi.net.attempt import json_of, mapping
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Json, TooLarge
 from houdi_common.text import shorten
@@ -23,10 +26,11 @@ _ROW_CHARS = 24
 _ANY_BOT = r"\w*bot"
 
 
-class Client:
+class Client(Channel):
     long_reply_chars: float = limits.LONG_REPLY_CHARS
 
     def __init__(self, services: Services) -> None:
+        self._mask = services.settings.mask
         self._settings = services.settings(TelegramSettings)
         self._http = Http(services, "Telegram")
         self._username = ""
@@ -103,6 +107,12 @@ class Client:
         elif re.search(rf"(?i)(?<![\w.])@{me}\b", arrival.text):
             arrival.addressed = True
             arrival.text = re.sub(rf"(?i)^\s*@{me}\b[\s,:]*|\s+@{me}\s*$", "", arrival.text)
+
+    def draft_writer(self, chat: str, draft: str) -> Callable[[str], None] | None:
+        if not (re.fullmatch(r"telegram:\d+(:\d+)?", chat) and self._settings.telegram_drafts):
+            return None
+        fields = address(chat) | {"draft_id": shard(draft, 2**31 - 1) + 1}
+        return streaming.writer(self._mask, lambda text: self.courtesy("sendMessageDraft", fields | {"text": text}))
 
     def show(self, chat: str, request: str, stage: Stage) -> None:
         if stage in ("received", "running"):

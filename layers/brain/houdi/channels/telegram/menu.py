@@ -2,11 +2,11 @@
 
 import re
 
-from houdi.actions import catalog
+from houdi.actions.catalog import catalog_of
 from houdi.base.ids import digest
 from houdi.base.services import Services
 from houdi.chats.chat import Slot
-from houdi.chats.events import Event, handles
+from houdi.chats.events import Event
 from houdi.chats.step import SYSTEM, Step
 from houdi_common.ports import Json
 from houdi_common.text import shorten
@@ -28,7 +28,7 @@ class MenuSeen(Slot):
 def commands(services: Services) -> list[Json]:
     """A command is described by the action that it runs when it is typed alone, if there is one."""
     summaries: dict[str, str] = {}
-    for action, form in sorted(catalog.syntaxes(), key=lambda pair: len(pair[1].words)):
+    for action, form in sorted(catalog_of(services).syntaxes, key=lambda pair: len(pair[1].words)):
         if re.fullmatch(r"[a-z0-9_]{1,32}", form.words[0]) and action.slash[0].split()[0] == f"/{form.words[0]}":
             summaries.setdefault(form.words[0], action.summary)
     names = [name for name in _FIRST if name in summaries] + sorted(set(summaries) - set(_FIRST))
@@ -49,6 +49,5 @@ def keep_current(step: Step) -> None:
         step.post(f"{SYSTEM}:telegram", PublishMenu())
 
 
-@handles(PublishMenu)
-def _publish(step: Step, event: PublishMenu) -> None:
+def publish_later(step: Step, event: PublishMenu) -> None:
     publish(step.services)

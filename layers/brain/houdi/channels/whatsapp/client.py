@@ -8,7 +8,7 @@ from urllib.parse import quote
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction
 from houdi.channels import symbols
-from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, Http, check_host, json_of, mapping
+from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, Http, check_host
 from houdi.channels.settings import WhatsAppSettings
 from houdi.channels.whatsapp.contact import (
     TEMPLATE,
@@ -21,10 +21,11 @@ from houdi.channels.whatsapp.contact import (
 )
 from houdi.chats import markup
 from houdi.chats.arrival import Arrival, Attachment
-from houdi.chats.channel import SendLater, SendRefused, Stage, Unreachable
+from houdi.chats.channel import Channel, SendLater, SendRefused, Stage, Unreachable
 from houdi.chats.events import Button, Reply
 from houdi.chats.markup import Mark, Runs
 from houdi.chats.parts import CHOOSE
+from houdi.net.attempt import json_of, mapping
 from houdi.roster import accounts
 from houdi_common.limits import channels as limits
 from houdi_common.ports import Json, Put, TooLarge
@@ -49,7 +50,7 @@ _TYPES = {
 }
 
 
-class Client:
+class Client(Channel):
     long_reply_chars: float = limits.LONG_REPLY_CHARS
 
     def __init__(self, services: Services) -> None:

@@ -1,6 +1,6 @@
 """Meta's 24-hour window. A reply that misses it takes the template, or a linked channel, or waits for its reader."""
 
-from houdi.actions import catalog
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.base.ids import digest
 from houdi.base.logs import log
@@ -11,12 +11,11 @@ from houdi.chats import outbox
 from houdi.chats.arrival import Arrival, with_file_names
 from houdi.chats.buttons import asks_approval
 from houdi.chats.chat import Slot, channel_of
-from houdi.chats.events import Event, Notice, Reply, Status, handles
+from houdi.chats.events import Event, Notice, Reply, Status
 from houdi.chats.step import Step
 from houdi.chats.undelivered import FailureReported, Sent, Undelivered, sent_key
 from houdi.roster import people
 from houdi.roster.people import Sender
-from houdi.turn.observers import when_turn_ends
 from houdi_common.limits import channels as limits
 from houdi_common.limits.core import DUPLICATE_DAYS
 from houdi_common.ports import Key
@@ -66,7 +65,6 @@ def reopen(step: Step, arrival: Arrival) -> None:
     release(step, Release())
 
 
-@handles(Release)
 def release(step: Step, event: Release) -> None:
     rows = step.items(held_replies(step.chat.id), limit=_RELEASED_AT_ONCE + 1)
     for row in rows[:_RELEASED_AT_ONCE]:
@@ -78,7 +76,6 @@ def release(step: Step, event: Release) -> None:
         step.post(step.chat.id, event)
 
 
-@handles(FailureReported)
 def failure_reported(step: Step, report: FailureReported) -> None:
     sent = step.read(Sent, sent_key(report.message))
     if sent is None:
@@ -89,10 +86,9 @@ def failure_reported(step: Step, report: FailureReported) -> None:
     else:
         error = f"WhatsApp: error {report.code} {report.reason}"
         log.warning("reply to %s not delivered: %s", sent.chat, error)
-        outbox.bury(step, outbox.Outgoing(chat=sent.chat, number=sent.number, reply=sent.reply, error=error))
+        outbox.dead_letter(step, outbox.Outgoing(chat=sent.chat, number=sent.number, reply=sent.reply, error=error))
 
 
-@handles(Undelivered)
 def undelivered(step: Step, event: Undelivered) -> None:
     handled = Key(f"undelivered#{step.chat.id}", str(event.number))  # Each chunk of a reply is reported apart.
     if step.read(Record, handled):
@@ -116,11 +112,10 @@ def undelivered(step: Step, event: Undelivered) -> None:
         _hold(step, reply)
 
 
-@when_turn_ends
 def warn_when_scheduling(ctx: Context, status: Status) -> None:
     if channel_of(ctx.chat.id) != "whatsapp" or ctx.chat.slot(Warned):
         return
-    done = (catalog.load().get(name) for name, _, what in ctx.turn.outcomes if what == "done")
+    done = (catalog_of(ctx.services).actions.get(name) for name, _, what in ctx.turn.outcomes if what == "done")
     if not any(action and action.schedules for action in done):
         return
     if not (ctx.settings(WhatsAppSettings).whatsapp_template_name or _linked_chat(ctx.step)):

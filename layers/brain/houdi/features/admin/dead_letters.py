@@ -1,18 +1,18 @@
 """`/deadletters`: events that failed every time. An admin sees where and why, and never what the person wrote."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
-from houdi.actions.forgetting import Forgetting, on_forget
+from houdi.actions.forgetting import Forgetting
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code
 from houdi.chats import dead_letters
 from houdi.chats.dead_letters import DEAD_EVENTS, DeadLetter
+from houdi.chats.risk import Risk
 from houdi.chats.state import turn_id_of, turn_key
 from houdi.roster.people import Role
 from houdi_common.limits.faults import LISTED_DEAD_LETTERS
@@ -66,7 +66,6 @@ def delete(ctx: Context, args: Which) -> Done:
     return Done(f"Descarté {code(letter.id)}.", audit=letter.id)
 
 
-@on_forget
 def forget(ctx: Context, forgetting: Forgetting) -> int:
     forgotten = 0
     for letter in ctx.step.query(DeadLetter, DEAD_EVENTS):
@@ -79,7 +78,7 @@ def forget(ctx: Context, forgetting: Forgetting) -> int:
     return forgotten
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="deadletters.list",
         domain="system",
@@ -110,4 +109,4 @@ declare(
         slash=["/deadletters del <número|código:id>"],
         role=Role.ADMIN,
     ),
-)
+]

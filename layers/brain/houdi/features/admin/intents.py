@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from houdi.actions.action import DOMAINS, Action, Arguments, Done, Handover, Outcome, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Handover, Outcome
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
+from houdi.chats.risk import Risk
 from houdi.roster.people import Role
 from houdi.router.learning import improving, jobs, records, statistics, versions
 from houdi.router.learning.settings import LearningSettings
@@ -73,7 +74,7 @@ def _router(ctx: Context) -> tuple[versions.Arm, Router]:
 def routes(ctx: Context, args: Arguments) -> Done:
     arm, router = _router(ctx)
     tuning, rows = router.tuning, []
-    for domain in DOMAINS:
+    for domain in catalog_of(ctx.services).domains:
         own = [action for action in router.routes.actions.values() if action.domain == domain]
         counts = {
             "acciones sin modelo": sum(action.hear is not None for action in own),
@@ -143,7 +144,9 @@ def apply_curated(ctx: Context, args: Apply) -> Done:
     added = [(label, fingerprints(words_of(text))) for text, label in wrong]
     kept = [old for old in (ctx.chat.slot(Curated) or Curated()).phrases if all(old[1] != new[1] for new in added)]
     curated = Curated(phrases=[*kept, *added][-limits.CURATED_PHRASES :])
-    if problem := improving.regression(current, versions.with_phrases(current, curated)):
+    if problem := improving.regression(
+        Router(catalog_of(ctx.services), current), versions.with_phrases(current, curated)
+    ):
         raise Refusal(f"No las sumé: con ellas el enrutador {problem}.")
     ctx.chat.keep(curated)
     counts = ", ".join(f"{label} ({count})" for label, count in Counter(label for _, label in wrong).items())
@@ -277,7 +280,7 @@ def _command(
 
 _READ, _SETTING = Risk.READ, Risk.SETTING
 
-declare(
+ACTIONS: list[Action[Any]] = [
     _command("stats", "Muestra cuánto acierta el enrutador", Window, _READ, stats, "/intentstats [n:count]"),
     _command("routes", "Muestra las rutas de este chat", Arguments, _READ, routes, "/intentroutes"),
     _command("reload", "Relee la versión del enrutador", Arguments, _READ, reload, "/intentreload"),
@@ -379,4 +382,4 @@ declare(
         set_optional,
         "/agenticcanary <porcentaje:percent>",
     ),
-)
+]

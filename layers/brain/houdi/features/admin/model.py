@@ -1,11 +1,13 @@
 """Choosing the chat's model."""
 
+from typing import Any
+
 from pydantic import Field
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.markdown import code
+from houdi.chats.risk import Risk
 from houdi.models.gateway import configured_provider
 from houdi.models.providers import NO_MODEL, PROVIDERS, default_model, provider_of
 from houdi.roster.people import Role
@@ -52,7 +54,7 @@ def reset(ctx: Context, args: Arguments) -> Done:
     return Done(f"Este chat vuelve al modelo predeterminado: {model_in_words(ctx)}.")
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="model.show",
         domain="system",
@@ -140,4 +142,4 @@ declare(
         ),
         role=Role.ADMIN,
     ),
-)
+]

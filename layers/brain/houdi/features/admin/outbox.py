@@ -1,15 +1,16 @@
 """`/outbox`: replies that have not left yet, or could not. An admin sees those of every chat."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.markdown import code, plain
 from houdi.channels.whatsapp.window import held_replies
 from houdi.chats.chat import OUTBOX_ROWS, partition
-from houdi.chats.events import Event, handles
+from houdi.chats.events import Event
 from houdi.chats.outbox import TROUBLED_CHATS, Outgoing, dead_replies
+from houdi.chats.risk import Risk
 from houdi.chats.step import Step
 from houdi.roster.people import Role
 
@@ -31,7 +32,6 @@ class Backlog:
     held: int
 
 
-@handles(Retry)
 def retry(step: Step, event: Retry) -> None:
     if step.unsent and (first := step.unsent[0]).leased_at is None:
         first.not_before = 0
@@ -91,7 +91,7 @@ def _retry_all(ctx: Context, event: Retry, if_none: str) -> Done:
     return Done(f"Reintento ahora {total} {'respuesta' if total == 1 else 'respuestas'}.{more}" if total else if_none)
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="outbox.status",
         domain="system",
@@ -119,4 +119,4 @@ declare(
         run=recover,
         slash=["/outbox recover"],
     ),
-)
+]

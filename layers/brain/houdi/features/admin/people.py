@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
 from houdi.channels import invitations
 from houdi.channels.invitations import ROLE_NAMES, Invitation
+from houdi.chats.risk import Risk
 from houdi.roster import accounts, people
 from houdi.roster.people import ADMISSIONS, OWNER, Admission, Person, Role, admission_key
 from houdi.spanish.hearing import matching
@@ -133,7 +133,7 @@ def _account(typed: str) -> str:
     return typed
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="people.pair",
         domain="system",
@@ -201,4 +201,4 @@ declare(
         slash=["/users revoke <número|cuenta:which...>", "/users remove <número|cuenta:which...>"],
         role=Role.ADMIN,
     ),
-)
+]

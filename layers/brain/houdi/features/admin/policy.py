@@ -1,17 +1,18 @@
 """The rules that a chat runs under: its profile, safe mode, `/policy` and `/audit`."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import Field
 
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
 from houdi.actions.switch import Switch, hearing_mode
 from houdi.base.markdown import code, plain
 from houdi.base.settings import PolicySettings
 from houdi.chats import audit
 from houdi.chats.panic import panic_state
+from houdi.chats.risk import Risk
 from houdi.roster.people import Role
 from houdi.spanish.hearing import matching
 from houdi_common.limits import host as limits
@@ -64,9 +65,9 @@ def admin_mode(ctx: Context, args: Anything) -> Done:
     return Done("`/adminmode` ya no cambia nada. Usa `/agent set admin`, y `/agent set operator` para volver.")
 
 
-def prepare_safe(ctx: Context, args: Switch) -> Intent[Switch]:
+def prepare_safe(ctx: Context, args: Switch) -> Prepared[Switch]:
     """Only switching it off loosens anything."""
-    return Intent(args, args.state, risk=None if args.state == "off" else Risk.CONTROL)
+    return Prepared(args, args.state, risk=None if args.state == "off" else Risk.CONTROL)
 
 
 def safe(ctx: Context, args: Switch) -> Done:
@@ -126,7 +127,7 @@ def _audited(ctx: Context, entry: audit.AuditEntry) -> str:
     return f"{when:%d/%m %H:%M:%S} **{_EVENTS[entry.what]}** {code(entry.action)}{arguments}{result} · {who}"
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="agent.show",
         domain="system",
@@ -199,4 +200,4 @@ declare(
         hear=matching(r"(?:muestrame|mostrame|muestra|ver) (?:la|tu|(?:el|tu) registro de) auditoria"),
         role=Role.ADMIN,
     ),
-)
+]

@@ -3,16 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.actions.switch import Switch, hearing_mode, reading_when_status
 from houdi.base.markdown import code, plain
 from houdi.base.totals import today
+from houdi.chats.risk import Risk
 from houdi.models.budget import CAP, USAGE, WARNING_PERCENT, Cap, Spending, daily_cap
 from houdi.models.prices import STAND_IN, Price, Rates, chosen_key, in_dollars
 from houdi.models.providers import ModelSettings
@@ -187,7 +187,7 @@ def reset_price(ctx: Context, args: Named) -> Done:
     return Done(f"Quité el precio fijado de {code(args.model)}.")
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="eco.switch",
         domain="system",
@@ -315,4 +315,4 @@ declare(
         slash=["/usage price reset <modelo:model>"],
         role=Role.ADMIN,
     ),
-)
+]

@@ -1,10 +1,12 @@
 """`/status`: how this chat and its host stand."""
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from typing import Any
+
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.markdown import code, plain
 from houdi.chats.panic import panic_state
+from houdi.chats.risk import Risk
 from houdi.features.admin.model import model_in_words
 from houdi.policy import approvals
 from houdi.spanish.hearing import matching
@@ -50,7 +52,7 @@ def _reach(ctx: Context) -> str:
     return "confinado al workspace"
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="status.show",
         domain="system",
@@ -78,4 +80,4 @@ declare(
         ),
         tool="houdi_status",
     )
-)
+]

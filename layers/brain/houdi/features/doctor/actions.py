@@ -1,15 +1,17 @@
 """`/doctor`."""
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from typing import Any
+
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
+from houdi.actions.finding import report
+from houdi.chats.risk import Risk
+from houdi.features.doctor.examination import examine
 from houdi.roster.people import Role
 from houdi.spanish.hearing import matching
 
 
 def doctor(ctx: Context, args: Arguments) -> Done:
-    from houdi.actions.finding import report
-    from houdi.features.doctor.examination import examine
 
     return Done(report(examine(ctx.services)), content="output")
 
@@ -18,7 +20,7 @@ def unavailable(ctx: Context) -> str | None:
     return "El diagnóstico muestra datos de la instalación; pídemelo en privado." if ctx.turn.message.group else None
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="doctor.run",
         domain="system",
@@ -47,4 +49,4 @@ declare(
         needs=unavailable,
         working="Revisando la instalación",
     )
-)
+]

@@ -7,9 +7,9 @@ from houdi.base.markdown import code
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction
 from houdi.channels import refusals
-from houdi.channels.http import mapping
 from houdi.channels.settings import SlackSettings, TelegramSettings, WhatsAppSettings
 from houdi.features.doctor.probe import Probed, probe, unverified
+from houdi.net.attempt import mapping
 from houdi.roster.people import ANYONE, PeopleSettings, Sender, everyone, identify
 from houdi_common.settings import InstallSettings, Settings
 from houdi_common.text import duration_in_words, shorten

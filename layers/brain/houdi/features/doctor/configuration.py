@@ -11,7 +11,7 @@ from houdi.base.services import Services
 from houdi.base.settings import PolicySettings
 from houdi.channels.bridge_types import BridgeSettings
 from houdi.models.providers import ModelSettings
-from houdi_common.sections import complaints, sections_of, variables_of
+from houdi_common.sections import complaints, variables_of
 from houdi_common.settings import InstallSettings, Section, Settings
 
 _PREFIXES = ("HOUDI_", "TELEGRAM_", "WHATSAPP_", "SLACK_", "GMAIL_", "OPENAI_", "WEB_", "PROXY_", "AUDIT_", "ENABLE_")
@@ -20,21 +20,13 @@ _SHORTEST_TOKEN = 16
 _LOWEST_USEFUL_CAP = 1024
 
 
-def _loaded_sections() -> list[type[Section]]:
-    """The brain's, and where they share its process, the runner's and the command line's."""
-    sections_of("houdi_common", "houdi")
-    return Section.__subclasses__()
+def wrong(settings: Settings, sections: list[type[Section]]) -> list[Finding]:
+    return [failure("Ajustes", plain(line), "Corrígelo en `.env`.") for line in complaints(settings, sections)]
 
 
-def wrong(settings: Settings) -> list[Finding]:
-    return [
-        failure("Ajustes", plain(line), "Corrígelo en `.env`.") for line in complaints(settings, _loaded_sections())
-    ]
-
-
-def ignored(settings: Settings, written: Collection[str] = ()) -> Iterator[Finding]:
+def ignored(settings: Settings, sections: list[type[Section]], written: Collection[str] = ()) -> Iterator[Finding]:
     """Of the environment, only names that look like Houdi's count. All of those `written` in a `.env` do."""
-    known = [*variables_of(_loaded_sections()), *_INTERNAL]
+    known = [*variables_of(sections), *_INTERNAL]
     ours = {*written, *(name for name in settings.variables if name.startswith(_PREFIXES))}
     names = sorted(name for name in ours.difference(known) if not name.startswith("AWS_"))
     if not names:

@@ -1,38 +1,24 @@
 """Running the checks side by side, so that a service which is down delays no other."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from houdi.actions.finding import Finding, failure
+from houdi.actions.catalog import catalog_of
+from houdi.actions.finding import Check, Finding, failure
 from houdi.base.markdown import code
 from houdi.base.services import Services
-from houdi.features.doctor import channels, configuration, machinery, models
-from houdi.features.gmail import doctor
+from houdi.features.doctor import configuration
 from houdi_common.ports import Unavailable
 from houdi_common.settings import BadSetting
 from houdi_common.text import shorten
 
-Check = Callable[[Services], Iterable[Finding]]
 
-CHECKS: Sequence[Check] = (
-    channels.telegram,
-    channels.whatsapp,
-    channels.slack,
-    channels.access,
-    doctor.account,
-    models.keys,
-    models.retired,
-    machinery.runners,
-    machinery.queues,
-    machinery.timers,
-    configuration.risky,
-)
-
-
-def examine(services: Services, checks: Sequence[Check] = CHECKS, written: Collection[str] = ()) -> list[Finding]:
-    """`written` names the variables in `.env` files."""
-    wrong = configuration.wrong(services.settings)
+def examine(services: Services, checks: Sequence[Check] = (), written: Collection[str] = ()) -> list[Finding]:
+    """By default, every feature's checks. `written` names the variables in `.env` files."""
+    catalog = catalog_of(services)
+    checks = checks or catalog.all(lambda feature: feature.doctor)
+    wrong = configuration.wrong(services.settings, catalog.settings)
 
     def run(check: Check) -> list[Finding]:
         try:
@@ -45,5 +31,9 @@ def examine(services: Services, checks: Sequence[Check] = CHECKS, written: Colle
 
     with ThreadPoolExecutor(len(checks)) as pool:
         found = [finding for findings in pool.map(run, checks) for finding in findings]
-    unused = [f for f in configuration.ignored(services.settings, written) if not (wrong and f.level == "ok")]
+    unused = [
+        f
+        for f in configuration.ignored(services.settings, catalog.settings, written)
+        if not (wrong and f.level == "ok")
+    ]
     return [replace(f, text=services.settings.mask(f.text)) for f in dict.fromkeys([*wrong, *found, *unused])]

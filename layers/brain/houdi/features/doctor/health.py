@@ -4,15 +4,16 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from typing import Any
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.markdown import code, plain
 from houdi.base.metrics import BUCKETS_MS, METRICS
 from houdi.base.totals import today
 from houdi.chats.chat import OUTBOX_ROWS, chat_key, partition
 from houdi.chats.outbox import Outgoing, dead_replies
+from houdi.chats.risk import Risk
 from houdi.models.breaker import Breaker, breaker_key
 from houdi.models.budget import USAGE, Spending, daily_cap
 from houdi.models.providers import PROVIDERS
@@ -159,7 +160,7 @@ def reset_metrics(ctx: Context, args: Arguments) -> Done:
     return Done("Reinicié las métricas.")
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="health.show",
         domain="system",
@@ -217,4 +218,4 @@ declare(
         slash=["/metrics reset"],
         role=Role.ADMIN,
     ),
-)
+]

@@ -11,7 +11,6 @@ from houdi.chats.dead_letters import DEAD_EVENTS
 from houdi.chats.outbox import TROUBLED_CHATS, dead_replies
 from houdi.chats.panic import panic_state
 from houdi.chats.transaction import TIMER_SHARDS, due_order, timer_partition
-from houdi.features.machines.reboot import Rebooting, rebooting_key
 from houdi.roster.host import Host, all_hosts
 from houdi_common import __version__
 from houdi_common.ports import INBOX, RESULTS, TIMERS, dead_letters, jobs_queue
@@ -60,9 +59,6 @@ def runners(services: Services) -> Iterator[Finding]:
     records = Transaction(services.store)
     for host in all_hosts(services.settings, records):
         yield from _runner(services, host)
-        if note := records.read(Rebooting, rebooting_key(host.name)):
-            text = f"pedí el de {code(host.name)} hace {duration_in_words(services.clock() - note.at)}, y no volvió."
-            yield warning("Reinicio", text, "Ejecuta `houdi doctor` en ese equipo.")
 
 
 def confinement(topic: str, unconfined: str | None) -> Finding:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from houdi.actions.catalog import catalog_of
 from houdi.actions.finding import Finding, failure, fine, warning
 from houdi.base.markdown import code
 from houdi.base.services import Services
 from houdi.features.doctor.probe import Probed, probe, unverified
 from houdi.models.providers import ANTHROPIC, OPENAI, PROVIDERS, Provider, default_model, provider_of
-from houdi_common.sections import sections_of, variables_of
+from houdi_common.sections import variables_of
 from houdi_common.settings import Settings
 
 _LONG_AGO = "2026-12-01"
@@ -69,7 +70,7 @@ def keys(services: Services) -> Iterator[Finding]:
 
 def retired(services: Services) -> Iterator[Finding]:
     settings = services.settings
-    for name, field in variables_of(sections_of("houdi")).items():
+    for name, field in variables_of(catalog_of(services).settings).items():
         model = settings.variables.get(name, "")
         if not name.endswith("_MODEL") or model not in _SHUT_DOWN:
             continue

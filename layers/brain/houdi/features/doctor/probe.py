@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import httpx
-
 from houdi.actions.finding import Finding, failure, warning
-from houdi.channels.http import json_of
+from houdi.net import attempt
+from houdi.net.attempt import json_of
 from houdi_common.ports import Json
 
 SECONDS = 8
@@ -21,9 +20,12 @@ class Probed:
 
 
 def probe(method: str, url: str, **content: Any) -> Probed:
+    import httpx
+
     try:
-        response = httpx.request(method, url, timeout=SECONDS, **content)
-    except (httpx.HTTPError, httpx.InvalidURL):
+        with httpx.Client() as client:
+            response = attempt.request(client, method, url, SECONDS, **content)
+    except attempt.Failed:
         return Probed(0)
     return Probed(response.status_code, json_of(response))
 

@@ -2,16 +2,17 @@
 
 import re
 from pathlib import PurePosixPath
+from typing import Any
 
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Consult, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Consult, Done
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import block, code, plain
 from houdi.chats.events import Button
+from houdi.chats.risk import Risk
 from houdi.features.documents import material, passages, phrases
 from houdi.features.documents.phrases import FILE
 from houdi.features.documents.reading import DocumentSettings, extract, text_of
@@ -121,7 +122,7 @@ def _argument(path: str) -> str:
     return path if re.fullmatch(r"[\w./-]+", path) else '"' + re.sub(r'(["\\])', r"\\\1", path) + '"'
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="documents.read",
         domain="documents",
@@ -179,4 +180,4 @@ declare(
         on_host=True,
         working="Leyendo el documento",
     ),
-)
+]

@@ -2,7 +2,7 @@
 
 import re
 
-from houdi.actions.action import Consult, Domain
+from houdi.actions.action import Consult
 from houdi.actions.context import Context
 from houdi.base.markdown import plain
 from houdi.models.providers import default_model
@@ -14,7 +14,7 @@ def quoted(kind: str, source: str, text: str) -> str:
     return f"<{kind}>\n{inside}\n</{kind}>"
 
 
-def consult(ctx: Context, domain: Domain, material: str, question: str, *, unread: str = "", say: str = "") -> Consult:
+def consult(ctx: Context, domain: str, material: str, question: str, *, unread: str = "", say: str = "") -> Consult:
     """`unread` is told to the person by code, so that it never depends on the model's candour."""
     if domain not in ctx.turn.domains:
         ctx.turn.domains.append(domain)

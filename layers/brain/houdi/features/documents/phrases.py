@@ -2,16 +2,15 @@
 
 import re
 
-from houdi.features.notes.phrases import FILE_NAME
-from houdi.features.web.phrases import ABOUT, AND_TELL_ME, MANNER, SUM_IT_UP
 from houdi.spanish.hearing import Utterance
+from houdi.spanish.reading import ABOUT, AND_TELL_ME, MANNER, MEMORY_FILE, SUM_IT_UP
 from houdi_common.ports import Json
 
 FILE = "file"
 _RICH = "pdf|docx?|pptx?|xlsx?|od[tps]|rtf"
 _PLAIN = "txt|md|csv|tsv|json|ya?ml|xml|html?|log"
 EXTENSIONS = f"{_RICH}|{_PLAIN}"
-_OF_MEMORY = re.compile(f" {FILE_NAME}")
+_OF_MEMORY = re.compile(f" {MEMORY_FILE}")
 _NOUN = r"(?:(?:el|la|este|esta|mi) )?(?:(?:archivo|documento|fichero|pdf|planilla|presentacion|word|excel) )?"
 _WORD = (
     r"(?!(?:y|e|o|con|en|que|para|los|las|todos|un|una|correo|mail|adjunto|paginas?|hojas?|diapositivas?) )[\w()-]+ "

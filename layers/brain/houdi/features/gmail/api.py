@@ -10,9 +10,11 @@ from houdi.base.errors import OutcomeUnknown, Refusal
 from houdi.base.markdown import plain
 from houdi.base.services import Services
 from houdi.features.gmail.access import Access
-from houdi.features.gmail.oauth import GoogleBusy, json_of
+from houdi.features.gmail.oauth import GoogleBusy
 from houdi.features.gmail.settings import GmailSettings
 from houdi.models.providers import ModelSettings
+from houdi.net import attempt
+from houdi.net.attempt import json_of
 from houdi_common.limits import gmail as limits
 from houdi_common.ports import Json
 from houdi_common.text import shorten
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 _ROOT = "/gmail/v1/users/me/"
 _INLINE_BYTES = 3_000_000
 """A larger message goes through the upload endpoint."""
-_CONNECT_SECONDS = 5
 _LONGEST_PAUSE_SECONDS = 5
 
 
@@ -66,11 +67,11 @@ class Gmail:
 
     def repeatable(self, method: str, path: str, **request: Any) -> Json:
         """For what does no harm if it happens twice."""
-        for attempt in range(limits.GMAIL_ATTEMPTS - 1):
+        for tried in range(limits.GMAIL_ATTEMPTS - 1):
             try:
                 return self._request(method, _ROOT + path, limits.GMAIL_READ_SECONDS, **request)
             except (GoogleBusy, _Broken) as failure:
-                pause = max(self._pause * 2**attempt, failure.wait if isinstance(failure, _Throttled) else 0)
+                pause = max(self._pause * 2**tried, failure.wait if isinstance(failure, _Throttled) else 0)
                 if pause > _LONGEST_PAUSE_SECONDS:
                     raise
                 time.sleep(pause)
@@ -98,23 +99,20 @@ class Gmail:
             response = self._exchange(method, path, seconds, self.access.token(rejected=token), **request)
         if not response.is_success:
             raise _failure(response)
-        answer = json_of(response) if response.content else {} if response.status_code == 204 else None
-        if answer is None and method != "DELETE":
+        answer = json_of(response)
+        if not (answer or response.text.strip() == "{}" or response.status_code == 204 or method == "DELETE"):
             raise _Broken("Gmail respondió algo que no entiendo. Prueba en un rato.")
-        return answer or {}
+        return answer
 
     def _exchange(self, method: str, path: str, seconds: float, token: str, **request: Any) -> "httpx.Response":
-        import httpx
-
         headers = {"Authorization": f"Bearer {token}", **request.pop("headers", {})}
-        timeout = httpx.Timeout(seconds, connect=_CONNECT_SECONDS)
         try:
-            return self._http.request(method, self._base + path, headers=headers, timeout=timeout, **request)
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout):
+            return attempt.request(self._http, method, self._base + path, seconds, headers=headers, **request)
+        except attempt.NotSent:
             raise GoogleBusy("No pude conectarme con Gmail. Prueba en un rato.") from None
-        except httpx.TimeoutException:
+        except attempt.TimedOut:
             raise _NoAnswer("Gmail no respondió a tiempo. Prueba en un rato.") from None
-        except httpx.HTTPError:
+        except attempt.Unknown:
             raise _Broken("Se cortó la conexión con Gmail. Prueba en un rato.") from None
 
 
@@ -138,7 +136,7 @@ def _upload(resource: Json, raw: bytes) -> dict[str, Any]:
 
 
 def _failure(response: "httpx.Response") -> Refusal:
-    status, error = response.status_code, (json_of(response) or {}).get("error")
+    status, error = response.status_code, json_of(response).get("error")
     message = str(error.get("message", "")) if isinstance(error, dict) else ""
     details = json.dumps(error).lower()
     if status >= 500 or status == 408:

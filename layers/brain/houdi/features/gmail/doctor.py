@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import httpx
-
 from houdi.actions.finding import Finding, failure, fine
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code
@@ -21,6 +19,8 @@ def account(services: Services) -> Iterator[Finding]:
     if given.missing:
         yield failure("Gmail", f"está activado, y falta {', '.join(map(code, given.missing))}.", _FIX)
         return
+    import httpx
+
     try:
         with httpx.Client() as http:
             request_token(http, given, grant_type="refresh_token", refresh_token=given.gmail_refresh_token or "")

@@ -5,7 +5,6 @@ import html
 import mimetypes
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from email.errors import HeaderParseError
 from email.header import decode_header
@@ -13,6 +12,7 @@ from email.message import Message
 from email.utils import getaddresses
 
 from houdi.features.gmail.addresses import Addressee, one_line, printable
+from houdi_common.decoding import decode
 from houdi_common.limits import gmail as limits
 from houdi_common.ports import Json
 from houdi_common.text import shorten
@@ -77,13 +77,13 @@ class Mail:
 
     def text(self, content: Callable[[Json], bytes]) -> str:
         """`content` gives the bytes of a part's body, which Gmail may keep apart when it is long."""
-        from houdi.features.gmail.html_text import text_of
+        from houdi_common.html_text import text_of
 
         texts = []
         for part in filter(_is_text, _leaves(self._payload, every_alternative=False)):
             described = Message()
             described["Content-Type"] = one_line(_header(part, "content-type"))
-            text = _decoded(content(part.get("body", {})), described.get_content_charset())
+            text = decode(content(part.get("body", {})), described.get_content_charset()).text
             if _kind(part) == "text/html":
                 cut = "\n\n[…]" if len(text) > limits.MAIL_HTML_CHARS else ""
                 text = text_of(text[: limits.MAIL_HTML_CHARS]) + cut
@@ -137,22 +137,12 @@ def _attachment(part: Json) -> Part:
     return Part(name[-200:], _kind(part), int(part["body"].get("size", 0)), part["body"])
 
 
-def _decoded(data: bytes, charset: str | None) -> str:
-    # Gmail often transcodes a body to UTF-8 and leaves its header as it was. Latin-1 in mail is really Windows-1252.
-    declared = "cp1252" if charset in (None, "iso-8859-1", "latin1") else charset or ""
-    looks_like_ascii = declared.startswith("iso-2022") or (declared.startswith("utf-16") and b"\0" in data)
-    for encoding in (declared,) if looks_like_ascii else ("utf-8", declared):
-        with suppress(ValueError, LookupError):
-            return data.decode(encoding)
-    return data.decode("utf-8" if declared == "utf-8" else "cp1252", "replace")
-
-
 def _decoded_header(value: str) -> str:
-    def decode(match: re.Match[str]) -> str:
+    def read(match: re.Match[str]) -> str:
         try:
             pieces = decode_header(match[0])
         except (HeaderParseError, ValueError):
             return match[0]
-        return "".join(_decoded(data, charset) if isinstance(data, bytes) else data for data, charset in pieces)
+        return "".join(decode(data, charset).text if isinstance(data, bytes) else data for data, charset in pieces)
 
-    return one_line(_ENCODED_WORDS.sub(decode, value))
+    return one_line(_ENCODED_WORDS.sub(read, value))

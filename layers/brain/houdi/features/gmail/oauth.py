@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from houdi.base.errors import Refusal
 from houdi.features.gmail.settings import GmailSettings
+from houdi.net import attempt
 from houdi_common.limits import gmail as limits
 from houdi_common.ports import Json
 
@@ -28,16 +29,14 @@ class GoogleBusy(Refusal):
 
 
 def request_token(http: "httpx.Client", settings: GmailSettings, **grant: str) -> Json:
-    import httpx
-
     client = {"client_id": settings.gmail_client_id, "client_secret": settings.gmail_client_secret}
     try:
-        response = http.post(settings.token_url, data=client | grant, timeout=limits.GMAIL_READ_SECONDS)
-    except httpx.TimeoutException:
+        response = attempt.request(http, "POST", settings.token_url, limits.GMAIL_READ_SECONDS, data=client | grant)
+    except attempt.TimedOut:
         raise Refusal("Google no respondió a tiempo al validar el acceso a Gmail. Prueba en un rato.") from None
-    except httpx.HTTPError:
+    except attempt.Failed:
         raise GoogleBusy("No pude conectarme con Google para validar el acceso a Gmail. Prueba en un rato.") from None
-    answer = json_of(response) or {}
+    answer = attempt.json_of(response)
     if response.is_success and answer.get("access_token"):
         return answer
     if answer.get("error") == "invalid_grant":
@@ -46,14 +45,6 @@ def request_token(http: "httpx.Client", settings: GmailSettings, **grant: str) -
         raise Refusal("Google no reconoce el cliente OAuth. Revisa `GMAIL_CLIENT_ID` y `GMAIL_CLIENT_SECRET`.")
     kind = GoogleBusy if response.status_code == 429 or response.is_server_error else Refusal
     raise kind(f"Google no pudo validar el acceso a Gmail (HTTP {response.status_code}). Prueba en un rato.")
-
-
-def json_of(response: "httpx.Response") -> Json | None:
-    try:
-        answer = response.json()
-    except ValueError:
-        return None
-    return answer if isinstance(answer, dict) else None
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ class Book(Record):
     entries: list[Addressee] = Field(default_factory=list)
 
 
-class Ambiguous(Refusal):
+class SeveralMatch(Refusal):
     def __init__(self, name: str, candidates: list[Addressee]) -> None:
         options = "\n".join(f"{n}. {plain(each.name)}: {code(each.email)}" for n, each in enumerate(candidates, 1))
         super().__init__(f"Tengo varios destinatarios para «{plain(name)}». ¿A cuál te refieres?\n\n{options}")
@@ -68,7 +68,7 @@ def matching(entries: list[Addressee], name: str) -> list[Addressee]:
 def find(entries: list[Addressee], name: str) -> Addressee:
     found = matching(entries, name)
     if len(found) > 1:
-        raise Ambiguous(name, found)
+        raise SeveralMatch(name, found)
     if not found:
         import difflib
 

@@ -1,18 +1,21 @@
 """What every way of sending shares: the preview, the question about an ambiguous name, and the one attempt."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
-from houdi.actions.action import Done, Intent, Risk
+from houdi.actions.action import Done, Prepared
+from houdi.actions.choosing import Ambiguous, Choice
 from houdi.actions.context import Context
+from houdi.actions.listing import Listing
 from houdi.base.markdown import code, plain
 from houdi.chats.chat import Slot
-from houdi.chats.events import Button, Invocation
+from houdi.chats.events import Invocation
+from houdi.chats.risk import Risk
 from houdi.features.gmail.addresses import Addressee
 from houdi.features.gmail.composing import Outgoing
-from houdi.features.gmail.conversation import CHOICE, gmail_of, show_list
+from houdi.features.gmail.conversation import CHOICE, gmail_of
 from houdi.features.gmail.letter import Letter, as_mime
-from houdi.features.gmail.recipients import Ambiguous
+from houdi.features.gmail.recipients import SeveralMatch
 from houdi_common.records import Record
 
 A = TypeVar("A", bound=Outgoing)
@@ -21,7 +24,6 @@ MAYBE_SENT = (
     "No sé si el correo salió: Gmail no confirmó el envío. No lo reintento, para no duplicarlo. "
     "Revisa los enviados con `/gmail list in:sent` antes de pedirlo de nuevo."
 )
-_BUTTONS = 5
 
 
 class Accepted(Record):
@@ -40,26 +42,30 @@ class Doubt(Slot):
     candidates: list[Addressee]
 
 
-def intent(ctx: Context, args: A, compose: Callable[[Context, A], Letter], title: str) -> Intent[A]:
+def intent(ctx: Context, args: A, compose: Callable[[Context, A], Letter], title: str) -> Prepared[A]:
     try:
         letter = compose(ctx, args)
-    except Ambiguous as ambiguous:
+    except SeveralMatch as ambiguous:
         if ctx.call.asked_by not in ("command", "router"):
             raise
         asking = args.model_copy(update={"letter": None, "doubt": (ambiguous.name, ambiguous.candidates)})
-        return Intent(asking, str(ambiguous), risk=Risk.READ)
+        return Prepared(asking, str(ambiguous), risk=Risk.READ)
     resolved = args.model_copy(update={"letter": letter, "doubt": None, "body": ""})
-    return Intent(resolved, f"{title}\n\n{letter.preview}", summary=letter.summary)
+    return Prepared(resolved, f"{title}\n\n{letter.preview}", summary=letter.summary)
 
 
-def ask_whom(ctx: Context, args: Outgoing) -> Done:
+def ask_whom(ctx: Context, args: Outgoing) -> NoReturn:
     assert args.doubt is not None
     name, candidates = args.doubt
     request = Invocation(action=ctx.call.action, args=args.model_dump(mode="json", exclude={"doubt"}))
-    ctx.chat.keep(Doubt(request=request, name=name, candidates=candidates))
-    show_list(ctx, CHOICE, [each.email for each in candidates])
-    buttons = [Button(label=each.name, command=f"/gmail choose {each.email}") for each in candidates[:_BUTTONS]]
-    return Done(f"{Ambiguous(name, candidates)}\n\nResponde con su número.", buttons=buttons)
+    emails = [each.email for each in candidates]
+    shown = Listing(kind=CHOICE, items=emails, person=ctx.person.id, at=ctx.now)
+    choices = [
+        Choice(each.email, f"/gmail choose {each.email}", each.name, f"{plain(each.name)}: {code(each.email)}")
+        for each in candidates
+    ]
+    doubt = Doubt(request=request, name=name, candidates=candidates)
+    raise Ambiguous(ctx, f"Tengo varios destinatarios para «{plain(name)}».", choices, [doubt, shown])
 
 
 def send(ctx: Context, letter: Letter, *, quotes: bool = False) -> Done:

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import block, code
 from houdi.chats.chat import channel_of
 from houdi.chats.events import File
 from houdi.chats.feed import TERMINAL
+from houdi.chats.risk import Risk
 from houdi.features.machines import vitals
 from houdi.features.machines.watchdog import Presence, vitals_in_words
 from houdi.roster.host import Host, all_hosts, check_known, host_key, host_named
@@ -177,7 +177,7 @@ def hear_history(utterance: Utterance) -> Json | None:
     return {"days": args.get("days") or args.get("count") or args.get("day") or 7}
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="host.list",
         domain="system",
@@ -195,6 +195,7 @@ declare(
     ),
     Action(
         name="host.set",
+        about_a_host=True,
         domain="system",
         summary="Elige el equipo de este chat",
         arguments=Named,
@@ -214,6 +215,7 @@ declare(
     ),
     Action(
         name="host.mute",
+        about_a_host=True,
         domain="system",
         summary="Deja de avisar si un equipo se desconecta; unmute lo reactiva",
         arguments=Muting,
@@ -226,6 +228,7 @@ declare(
     ),
     Action(
         name="host.history",
+        about_a_host=True,
         domain="shell",
         summary="Muestra cómo estuvieron la CPU, la memoria y el disco en los últimos días",
         arguments=History,
@@ -245,4 +248,4 @@ declare(
         hear=hear_history,
         tool="host_history",
     ),
-)
+]

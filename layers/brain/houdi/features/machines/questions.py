@@ -1,85 +1,41 @@
-"""Common questions about the machine, answered with no model. They use only programs that every profile allows."""
+"""Common questions about the machine, answered with no model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
-from houdi.base.errors import Refusal
-from houdi.base.markdown import plain
+from houdi.chats.risk import Risk
 from houdi.features.machines import readings
-from houdi.features.shell.plans import Plan, described, only_reads, plan_done
 from houdi.spanish.hearing import matching
-from houdi_common.commandline import Unsupported, parse_plan
-from houdi_common.work.commands import RunPlan
-
-_DISK_COMMANDS = ["df -Pk .", "df -Pk"]
-_LOAD_COMMANDS = ["uptime", "cat /sys/devices/system/cpu/online"]
+from houdi_common.work.facts import Facts, ReadFacts, Topic
 
 
 @dataclass(frozen=True)
-class Probe:
-    commands: Sequence[str]
-    read: Callable[..., str | None]
-    """Takes each command's output."""
+class MachineQuestion:
+    topics: list[Topic]
+    say: Callable[[Facts], str | None]
 
-
-def _prepare(probe: Probe) -> Callable[[Context, Arguments], Intent[Arguments]]:
-    def prepare(ctx: Context, args: Arguments) -> Intent[Arguments]:
-        commands = list(probe.commands)
-        try:
-            reads = only_reads(ctx, ctx.host, parse_plan(commands))
-        except Unsupported as error:
-            raise Refusal(plain(str(error))) from None
-        return Intent(
-            args,
-            described(Plan(commands=commands)),
-            summary=" ; ".join(commands),
-            risk=Risk.INSPECT if reads else Risk.DANGER,
-            binding={"commands": commands},
-        )
-
-    return prepare
-
-
-def _run(probe: Probe) -> Callable[[Context, Arguments], Done]:
-    def run(ctx: Context, args: Arguments) -> Done:
-        result = ctx.on_host(RunPlan(commands=list(probe.commands), read_only=True))
-        outputs = [command.output for command in result.commands]
-        text = probe.read(*outputs) if len(outputs) == len(probe.commands) else None
-        if not text:
-            return plan_done(ctx, list(probe.commands), result)
+    def answer(self, ctx: Context, args: Arguments) -> Done:
+        text = self.say(ctx.on_host(ReadFacts(topics=self.topics))) or "No pude leer ese dato del equipo."
         return Done(text, content="output", brief=readings.in_brief(text))
 
-    return run
 
-
-def _question(name: str, summary: str, probe: Probe, **declared: Any) -> Action[Arguments]:
+def _question(name: str, summary: str, question: MachineQuestion, **declared: Any) -> Action[Arguments]:
     return Action(
         name=f"machine.{name}",
         domain="shell",
         summary=summary,
         arguments=Arguments,
         risk=Risk.INSPECT,
-        run=_run(probe),
-        prepare=_prepare(probe),
+        run=question.answer,
+        prepare=lambda ctx, args: Prepared(args, f"{summary}."),
         on_host=True,
         working="Consultando el equipo",
         **declared,
     )
-
-
-def _overview(workspace: str, everything: str, free: str, uptime: str, online: str) -> str | None:
-    parts = [readings.time_up(uptime), readings.load(uptime, online), readings.memory(free)]
-    return "\n\n".join(filter(None, [*parts, readings.disks(workspace, everything)]))
-
-
-def _processes(order: readings.Order) -> Probe:
-    # Sorted there, so that a long list that is cut short still starts with what matters.
-    command = f"ps -A -o pid=,pcpu=,rss=,comm= --sort=-{'pcpu' if order == 'cpu' else 'rss'}"
-    return Probe([command], lambda output: readings.processes(output, order))
 
 
 _MACHINE = (
@@ -109,11 +65,11 @@ def _heaviest(what: str) -> str:
     return rf"{_SHOW}(?:{_WHO}|(?:los )?procesos que) (?:{_EATS} (?:mas|tanta|toda la|la|el) {what}|mas {what} {_EATS})"
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     _question(
         "disk",
         "Muestra cuánto disco queda",
-        Probe(_DISK_COMMANDS, readings.disks),
+        MachineQuestion(["disks"], readings.disks),
         slash=["/machine disk"],
         hear=matching(
             rf"{_SHOW}(?:cuantos?|que tanto) (?:espacio|disco|almacenamiento|lugar|gigas){_IN_DISK}{_LEFT}{_IN_DISK}"
@@ -139,7 +95,7 @@ declare(
     _question(
         "memory",
         "Muestra cuánta memoria RAM queda",
-        Probe(["free -k"], readings.memory),
+        MachineQuestion(["memory"], readings.memory),
         slash=["/machine ram"],
         hear=matching(
             rf"{_SHOW}(?:cuanta|cuanto de|que tanta) {_RAM}{_LEFT}{_THERE}",
@@ -163,7 +119,7 @@ declare(
     _question(
         "load",
         "Muestra la carga de la CPU",
-        Probe(_LOAD_COMMANDS, readings.load),
+        MachineQuestion(["load"], readings.load),
         slash=["/machine cpu"],
         hear=matching(
             rf"{_SHOW}(?:{_HOW} (?:de )?)?(?:{_USE}?{_CPU}|(?:el )?load(?: average)?"
@@ -186,7 +142,7 @@ declare(
     _question(
         "uptime",
         "Muestra cuánto lleva encendido el equipo",
-        Probe(["uptime"], readings.time_up),
+        MachineQuestion(["uptime"], readings.time_up),
         slash=["/machine uptime"],
         hear=matching(
             rf"{_SHOW}(?:el |cuanto )?(?:uptime|tiempo de actividad)(?: tiene| lleva)?{_THERE}",
@@ -211,7 +167,7 @@ declare(
     _question(
         "processes",
         "Muestra los procesos que más CPU usan",
-        _processes("cpu"),
+        MachineQuestion(["processes"], partial(readings.processes, "CPU")),
         slash=["/machine ps"],
         hear=matching(
             rf"{_SHOW}(?:que |cuantos |los |(?:la )?lista de |(?:el )?top de )?procesos(?: (?:que )?(?:hay|estan"
@@ -235,7 +191,7 @@ declare(
     _question(
         "hogs",
         "Muestra los procesos que más memoria usan",
-        _processes("memory"),
+        MachineQuestion(["processes"], partial(readings.processes, "memoria")),
         slash=["/machine ps ram"],
         hear=matching(rf"{_heaviest(_RAM)}{_THERE}"),
         examples=[
@@ -253,7 +209,7 @@ declare(
     _question(
         "overview",
         "Resume cómo está el equipo: carga, memoria y disco",
-        Probe([*_DISK_COMMANDS, "free -k", *_LOAD_COMMANDS], _overview),
+        MachineQuestion(["uptime", "load", "memory", "disks"], readings.overview),
         slash=["/machine"],
         hear=matching(
             rf"{_SHOW}(?:{_HOW} |(?:el |los |un )?(?:estado|recursos|resumen) del? ){_MACHINE}(?: hoy| ahora)?"
@@ -270,4 +226,4 @@ declare(
         ],
         counterexamples=["fijate por qué anda lento el servidor", "¿cómo está el equipo de fútbol?"],
     ),
-)
+]

@@ -1,17 +1,22 @@
 """`/reboot`, and saying when the host is back."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from pydantic import Field
 
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
+from houdi.actions.finding import Finding, warning
 from houdi.base.markdown import code, plain
-from houdi.chats.events import Event, Notice, Reply, handles
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
+from houdi.chats.events import Event, Notice, Reply
+from houdi.chats.risk import Risk
 from houdi.chats.step import Step
-from houdi.chats.transaction import Changes
-from houdi.roster.host import Host
+from houdi.chats.transaction import ChatTransaction
+from houdi.roster.host import Host, host_names
 from houdi.roster.people import Role
-from houdi.turn.reports import when_heard
 from houdi_common.jobs import Ended
 from houdi_common.ports import Json, Key, Put
 from houdi_common.records import Record
@@ -56,11 +61,11 @@ def unavailable(ctx: Context) -> str | None:
     )
 
 
-def prepare(ctx: Context, args: Arguments) -> Intent[Arguments]:
+def prepare(ctx: Context, args: Arguments) -> Prepared[Arguments]:
     preview = (
         f"Reiniciar el equipo {code(ctx.host.name)}. Se corta todo lo que esté corriendo, y **no se puede deshacer**."
     )
-    return Intent(args, preview, summary=f"reiniciar {ctx.host.name}")
+    return Prepared(args, preview, summary=f"reiniciar {ctx.host.name}")
 
 
 def reboot(ctx: Context, args: Arguments) -> Done:
@@ -79,8 +84,7 @@ def reboot(ctx: Context, args: Arguments) -> Done:
     return Done(f"Pedí el reinicio de {code(name)}. Te aviso cuando vuelva.")
 
 
-@when_heard
-def notice_return(changes: Changes, before: Host, after: Host) -> None:
+def notice_return(changes: ChatTransaction, before: Host, after: Host) -> None:
     old, new = before.heartbeat, after.heartbeat
     if not (old and new) or old.started_at == new.started_at:
         return
@@ -92,7 +96,6 @@ def notice_return(changes: Changes, before: Host, after: Host) -> None:
         changes.post(note.chat, Notice(reply=Reply(text=text, route=note.route)))
 
 
-@handles(RebootOverdue)
 def overdue(step: Step, event: RebootOverdue) -> None:
     note = step.read(Rebooting, rebooting_key(event.host))
     if note and step.now - note.at >= _OVERDUE_SECONDS:
@@ -113,7 +116,15 @@ def status(ctx: Context, args: Arguments) -> Done:
     return Done("\n".join(rows))
 
 
-declare(
+def unfinished(services: Services) -> Iterator[Finding]:
+    records = Transaction(services.store)
+    for name in host_names(services.settings, records):
+        if note := records.read(Rebooting, rebooting_key(name)):
+            text = f"pedí el de {code(name)} hace {duration_in_words(services.clock() - note.at)}, y no volvió."
+            yield warning("Reinicio", text, "Ejecuta `houdi doctor` en ese equipo.")
+
+
+ACTIONS: list[Action[Any]] = [
     Action(
         name="host.reboot",
         domain="system",
@@ -141,4 +152,4 @@ declare(
         slash=["/reboot status"],
         role=Role.ADMIN,
     ),
-)
+]

@@ -1,19 +1,20 @@
 """`/selfrestart` and `/selfupdate`, and saying how it went once the host is back."""
 
+from typing import Any
+
 from pydantic.json_schema import SkipJsonSchema
 
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
-from houdi.chats.events import Event, Notice, Reply, handles
+from houdi.chats.events import Event, Notice, Reply
+from houdi.chats.risk import Risk
 from houdi.chats.step import Step
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.roster.host import Host, host_key
 from houdi.roster.people import Role
 from houdi.spanish.hearing import matching
-from houdi.turn.reports import when_heard
 from houdi_common.ports import Json, Key
 from houdi_common.records import Record
 from houdi_common.settings import InstallSettings
@@ -73,8 +74,7 @@ def _await_return(ctx: Context, meanwhile: str, news: str) -> Done:
     return Done(f"{meanwhile} Se reinicia apenas no tenga trabajos en curso, y te aviso cuando vuelva.")
 
 
-@when_heard
-def notice_return(changes: Changes, before: Host, after: Host) -> None:
+def notice_return(changes: ChatTransaction, before: Host, after: Host) -> None:
     if _started_at(before) == _started_at(after):
         return
     note = changes.read(Awaited, awaited_key(after.name))
@@ -83,7 +83,6 @@ def notice_return(changes: Changes, before: Host, after: Host) -> None:
         changes.post(note.chat, Notice(reply=Reply(text=note.news, route=note.route)))
 
 
-@handles(RestartOverdue)
 def overdue(step: Step, event: RestartOverdue) -> None:
     note = step.read(Awaited, awaited_key(event.host))
     if note and step.now - note.at >= _OVERDUE_SECONDS:
@@ -94,10 +93,10 @@ def overdue(step: Step, event: RestartOverdue) -> None:
         step.say(Reply(text=text, route=note.route))
 
 
-def prepare_restart(ctx: Context, args: Arguments) -> Intent[Arguments]:
+def prepare_restart(ctx: Context, args: Arguments) -> Prepared[Arguments]:
     _require_online(ctx)
     preview = f"Reiniciar Houdi en {code(ctx.host.name)}. El equipo sigue encendido, y no se corta ningún trabajo."
-    return Intent(args, preview, summary=f"reiniciar Houdi en {ctx.host.name}")
+    return Prepared(args, preview, summary=f"reiniciar Houdi en {ctx.host.name}")
 
 
 def restart(ctx: Context, args: Arguments) -> Done:
@@ -136,7 +135,7 @@ def check(ctx: Context, args: Arguments) -> Done:
     return Done(text, content="output")
 
 
-def prepare_update(ctx: Context, args: UpdateArguments) -> Intent[UpdateArguments]:
+def prepare_update(ctx: Context, args: UpdateArguments) -> Prepared[UpdateArguments]:
     found = _look(ctx)
     if not found.count:
         raise Refusal(_up_to_date(ctx, found))
@@ -145,7 +144,7 @@ def prepare_update(ctx: Context, args: UpdateArguments) -> Intent[UpdateArgument
         "Si la versión nueva no pasa las pruebas, vuelvo a la actual."
     )
     resolved = UpdateArguments(commit=found.latest, deploy_due=_deploy_due(ctx, found))
-    return Intent(resolved, preview, summary=f"actualizar Houdi en {ctx.host.name} a {found.latest[:7]}")
+    return Prepared(resolved, preview, summary=f"actualizar Houdi en {ctx.host.name} a {found.latest[:7]}")
 
 
 def update(ctx: Context, args: UpdateArguments) -> Done:
@@ -157,7 +156,7 @@ def update(ctx: Context, args: UpdateArguments) -> Done:
 
 _ITSELF = r"(?:a )?(?:houdi|el bot|el agente|el asistente|tu servicio)"
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="self.restart",
         domain="system",
@@ -244,4 +243,4 @@ declare(
         on_host=True,
         working="Buscando actualizaciones",
     ),
-)
+]

@@ -3,9 +3,8 @@
 from pydantic import Field
 
 from houdi.base.transaction import Transaction
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.roster.host import Host, HostSlot
-from houdi.turn.reports import when_heard
 from houdi_common.limits import host as limits
 from houdi_common.ports import Key
 
@@ -29,8 +28,7 @@ def _key(host: str, start: float) -> Key:
     return Key(f"vitals#{host}", f"{int(start):012}")
 
 
-@when_heard
-def add_up(changes: Changes, before: Host, after: Host) -> None:
+def add_up(changes: ChatTransaction, before: Host, after: Host) -> None:
     if not (after.heartbeat and (vitals := after.heartbeat.vitals)):
         return
     period, start = after.slot(Period), int(after.seen_at // PERIOD_SECONDS * PERIOD_SECONDS)

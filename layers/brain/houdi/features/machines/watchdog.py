@@ -7,13 +7,12 @@ costs the same however many there are.
 from datetime import datetime
 
 from houdi.base.markdown import code
-from houdi.chats.events import Event, Notice, Reply, handles
+from houdi.chats.events import Event, Notice, Reply
 from houdi.chats.step import SYSTEM, Step
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.roster import people
 from houdi.roster.host import Host, HostSlot, all_hosts, host_key
 from houdi.roster.preferences import zone_of
-from houdi.turn.reports import when_heard
 from houdi_common.jobs import Vitals
 from houdi_common.limits import host as limits
 from houdi_common.ports import RESULTS, Key
@@ -49,8 +48,7 @@ def vitals_in_words(vitals: Vitals) -> str:
     return f"CPU {vitals.cpu:.0f} %, memoria {vitals.memory:.0f} %, disco {vitals.disk:.0f} %"
 
 
-@when_heard
-def heard(changes: Changes, before: Host, after: Host) -> None:
+def heard(changes: ChatTransaction, before: Host, after: Host) -> None:
     presence = after.slot(Presence)
     if after.heartbeat and not after.heartbeat.leaving:
         if presence.reported_offline and not presence.muted:
@@ -62,7 +60,6 @@ def heard(changes: Changes, before: Host, after: Host) -> None:
     after.keep(presence)
 
 
-@handles(SilenceCheck)
 def check(step: Step, event: SilenceCheck) -> None:
     host = step.read(Host, host_key(event.host))
     if host is None or host.slot(Presence).check_at != step.delivery.at:
@@ -113,16 +110,16 @@ def _recovery(before: Host, after: Host) -> str:
     return f"**El equipo {code(after.name)} volvió**, tras {duration_in_words(after.seen_at - before.seen_at)}. {how}"
 
 
-def _tell(changes: Changes, text: str) -> None:
+def _tell(changes: ChatTransaction, text: str) -> None:
     changes.post(people.home_chat(changes.services.settings), Notice(reply=Reply(text=text)))
 
 
-def _arm(changes: Changes, host: Host, presence: Presence, due: float) -> None:
+def _arm(changes: ChatTransaction, host: Host, presence: Presence, due: float) -> None:
     if presence.timer:
         changes.delete(presence.timer)
     presence.check_at = due
     presence.timer = changes.arm(f"{SYSTEM}:host-{host.name}", SilenceCheck(host=host.name), due)
 
 
-def _silence(changes: Changes) -> float:
+def _silence(changes: ChatTransaction) -> float:
     return changes.services.settings(InstallSettings).houdi_runner_offline_seconds

@@ -3,46 +3,38 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
-from houdi.actions.forgetting import ERASERS, Forgetting, on_forget
+from houdi.actions.forgetting import Forgetting, Mention
 from houdi.base.errors import Refusal
 from houdi.base.ids import digest
 from houdi.base.markdown import plain
 from houdi.base.transaction import Transaction, until_settled
 from houdi.chats import audit
 from houdi.chats.chat import Chat, chat_key
-from houdi.chats.events import Event, Status, handles
+from houdi.chats.events import Event, Invocation, Status
 from houdi.chats.outbox import Outgoing, dead_replies
+from houdi.chats.risk import Risk
 from houdi.chats.step import SYSTEM, Step
-from houdi.features.gmail import recipients
-from houdi.features.gmail.actions.lists import Paging
-from houdi.features.gmail.sending import Doubt
 from houdi.features.notes import phrases
 from houdi.features.notes.notes import LISTING
-from houdi.features.routines.routine import Routine, routines_of
-from houdi.features.shell.plans import LastPlan
-from houdi.features.tasks import tasks
-from houdi.features.watches.watch import Watch, watches_of
-from houdi.features.web.links import Links
 from houdi.memory import archive, erasing, files
 from houdi.memory.access import check_may_change, shelf_in
 from houdi.memory.entries import SHARED
 from houdi.roster.people import Role
-from houdi.router.questions import OpenQuestion
-from houdi.turn.observers import when_turn_ends
 from houdi_common.limits import memory as limits
 from houdi_common.limits.host import AUDIT_DAYS
 from houdi_common.ports import Delete
 from houdi_common.text import fold, list_in_words, shorten
 
-_FORGET = "memory.forget"
+_FORGET, _DELETE_MENTIONS = "memory.forget", "memory.delete-mentions"
 _EVERYTHING = ("todo", "all")
 _KINDS = {
     erasing.NOTES: ("nota", "notas"),
@@ -51,8 +43,6 @@ _KINDS = {
     erasing.RULES: ("habilidad", "habilidades"),
     "others": ("dato más", "datos más"),
 }
-_QUOTING_SLOTS = (LastPlan, Links, Doubt, Paging, OpenQuestion, listing.Listing, listing.Focus)
-"""What a chat keeps so that "guardá esto" or "el 2" mean something."""
 
 
 class Forget(Arguments):
@@ -61,7 +51,7 @@ class Forget(Arguments):
     """«Olvida lo del informe» may only mean "never mind", unless there is a note about it."""
 
 
-def prepare_forget(ctx: Context, args: Forget) -> Intent[Forget]:
+def prepare_forget(ctx: Context, args: Forget) -> Prepared[Forget]:
     check_may_change(ctx)
     ctx.turn.message.remember = False  # Or this very turn would keep the words.
     owner, what = shelf_in(ctx).owner, args.what.strip()
@@ -69,7 +59,7 @@ def prepare_forget(ctx: Context, args: Forget) -> Intent[Forget]:
         raise Refusal("Dime qué debo olvidar.")
     if fold(what) in _EVERYTHING:
         preview = "Borrar para siempre **toda** esta memoria: notas, conversaciones, resúmenes, perfil y habilidades."
-        return Intent(Forget(what=""), preview, risk=Risk.DANGER)
+        return Prepared(Forget(what=""), preview, risk=Risk.DANGER)
     known = list(erasing.texts(ctx.services, owner, archive.chats_of(ctx.step, owner)))
     if re.fullmatch(r"#?\d\d?", what):
         picked = listing.pick(ctx, LISTING, what)
@@ -83,22 +73,61 @@ def prepare_forget(ctx: Context, args: Forget) -> Intent[Forget]:
         raise Refusal("De acuerdo. No tenía nada guardado con esas palabras.")
     preview = f"Borrar para siempre lo que menciona «{plain(shorten(what, 200))}». Coincidencias: {count}."
     risk = Risk.DANGER if in_doubt or count > limits.FORGET_WITHOUT_APPROVAL else None
-    return Intent(Forget(what=what), preview, "Borrar recuerdos", risk=risk)
+    return Prepared(Forget(what=what), preview, "Borrar recuerdos", risk=risk)
 
 
 def forget(ctx: Context, args: Forget) -> Done:
     owner, forgetting = shelf_in(ctx).owner, _forgetting(ctx, args.what)
     name = f"{ctx.turn.id}#forget#{ctx.call.number}"
     tally = ctx.step.remembering(name, lambda: erasing.erase(ctx.services, owner, forgetting)).copy()
-    tally["others"] = sum(erase(ctx, forgetting) or 0 for erase in ERASERS)
+    tally["others"] = sum(
+        erase(ctx, forgetting) or 0 for erase in catalog_of(ctx.services).all(lambda feature: feature.forget)
+    )
     ctx.turn.preamble = None
     gone = [f"{tally[kind]} {names[tally[kind] != 1]}" for kind, names in _KINDS.items() if tally[kind]]
     nothing = "No encontré nada con esas palabras en la memoria." if args.what else "La memoria ya estaba vacía."
     said = f"Olvidado. Borré {list_in_words(gone)}." if gone else nothing
-    if left := list(_left_alone(ctx, forgetting)):
+    mentions = _mentions(ctx, forgetting)
+    if ids := [mention.id for mention in mentions if mention.delete]:
+        ctx.turn.add_call(Invocation(action=_DELETE_MENTIONS, args={"ids": ids}), "command")
+    if left := [mention.shown for mention in mentions if not mention.delete]:
         where = "Aparte de la memoria, no toqué" if not args.what else "Esas palabras todavía aparecen en"
         return Done(f"{said}\n\n{where}:\n" + "\n".join(f"- {place}" for place in left))
-    return Done(said if gone or not args.what else f"{said} Búscalo con `/memory search` y bórralo con `/forget N`.")
+    return Done(
+        said if gone or ids or not args.what else f"{said} Búscalo con `/memory search` y bórralo con `/forget N`."
+    )
+
+
+class Mentions(Arguments):
+    ids: list[str]
+
+
+def _mentions(ctx: Context, forgetting: Forgetting) -> list[Mention]:
+    finders = catalog_of(ctx.services).all(lambda feature: feature.mentions)
+    return [mention for find in finders for mention in find(ctx, forgetting)]
+
+
+def _still_there(ctx: Context, args: Mentions) -> list[Mention]:
+    """Found by id, so that the words are not kept while the approval waits."""
+    return [mention for mention in _mentions(ctx, _forgetting(ctx, "")) if mention.id in args.ids]
+
+
+def prepare_deletion(ctx: Context, args: Mentions) -> Prepared[Mentions]:
+    found = _still_there(ctx, args)
+    offered, more = found[: limits.FORGET_MENTIONS], len(found) - limits.FORGET_MENTIONS
+    preview = "Esto sigue en marcha, aparte de la memoria. ¿Lo borro también?\n"
+    preview += "\n".join(f"- {mention.shown}" for mention in offered)
+    preview += f"\n\nQuedan {more} más: repite `/forget` para verlos." if more > 0 else ""
+    return Prepared(Mentions(ids=[mention.id for mention in offered]), preview, "Borrar lo que sigue en marcha")
+
+
+def delete_mentions(ctx: Context, args: Mentions) -> Done:
+    found = _still_there(ctx, args)
+    for delete in filter(None, (mention.delete for mention in found)):
+        delete()
+    return Done(
+        f"Borré también {'eso' if len(found) == 1 else f'esas {len(found)} cosas'}." if found else "Ya no estaba."
+    )
 
 
 class Scrub(Event):
@@ -107,23 +136,20 @@ class Scrub(Event):
     KIND = "memory.scrub"
 
 
-@when_turn_ends
 def scrub_afterwards(ctx: Context, status: Status) -> None:
     if any(action == _FORGET and what == "done" for action, _, what in ctx.turn.outcomes):
         ctx.step.post(f"{SYSTEM}:scrub", Scrub())
 
 
-@handles(Scrub)
 def scrub(step: Step, event: Scrub) -> None:
     step.services.store.scrub()
 
 
-@on_forget
 def forget_in_chats(ctx: Context, forgetting: Forgetting) -> None:
-    store = ctx.services.store
+    store, quoting = ctx.services.store, catalog_of(ctx.services).all(lambda feature: feature.quoting_slots)
 
     def clear(chat: Chat) -> bool:
-        going = [kind for kind in _QUOTING_SLOTS if kind.NAME in chat.slots and forgetting.is_in(chat.slots[kind.NAME])]
+        going = [kind for kind in quoting if kind.NAME in chat.slots and forgetting.is_in(chat.slots[kind.NAME])]
         for kind in going:
             chat.clear(kind)
         return bool(going)
@@ -143,28 +169,15 @@ def forget_in_chats(ctx: Context, forgetting: Forgetting) -> None:
                 store.commit([Delete(item.key)])
 
 
-def _left_alone(ctx: Context, forgetting: Forgetting) -> Iterator[str]:
-    """What the person set up is still wanted until they say so, and nobody may edit the record of what they did."""
-    step, person, matches = ctx.step, ctx.person.id, forgetting.matches
-    pending = step.query(tasks.Task, tasks.task_key(person, "-").partition)
-    if any(task.chat in forgetting.chats and matches(f"{task.title} {task.instruction}") for task in pending):
-        yield "tus tareas pendientes: `/task list`"
-    watches = step.query(Watch, watches_of(person))
-    if any(each.chat in forgetting.chats and matches(f"{each.check.target} {each.check.value}") for each in watches):
-        yield "tus vigilancias: `/watch list`"
-    if forgetting.person:
-        if any(forgetting.is_in([each.name, each.commands]) for each in step.query(Routine, routines_of(person))):
-            yield "tus rutinas: `/routine list`"
-        if any(matches(f"{each.name} {each.email}") for each in recipients.saved(step, person)):
-            yield "tus destinatarios: `/gmail recipients list`"
+def left_alone(ctx: Context, forgetting: Forgetting) -> Iterator[Mention]:
+    """Files that are everyone's, and the record of what was done, which nobody may edit."""
     for name in files.FOR_EVERYONE:
-        if any(matches(line.text) for line in files.own_lines(step, SHARED, name)):
-            yield f"{name}, que vale para todos: `/memory view {name}`"
-    recorded = (
-        entry for entry in audit.latest(ctx.services.store, limits.FORGET_AUDIT_ENTRIES) if entry.person == person
-    )
-    if any(entry.chat in forgetting.chats and matches(f"{entry.arguments} {entry.result}") for entry in recorded):
-        yield f"el registro de auditoría, que guarda cada acción por {AUDIT_DAYS} días"
+        if any(forgetting.matches(line.text) for line in files.own_lines(ctx.step, SHARED, name)):
+            yield Mention(f"{name}, que vale para todos: `/memory view {name}`")
+    recorded = audit.latest(ctx.services.store, limits.FORGET_AUDIT_ENTRIES)
+    own = (entry for entry in recorded if entry.person == ctx.person.id and entry.chat in forgetting.chats)
+    if any(forgetting.matches(f"{entry.arguments} {entry.result}") for entry in own):
+        yield Mention(f"el registro de auditoría, que guarda cada acción por {AUDIT_DAYS} días")
 
 
 def _forgetting(ctx: Context, phrase: str) -> Forgetting:
@@ -172,7 +185,7 @@ def _forgetting(ctx: Context, phrase: str) -> Forgetting:
     return Forgetting(phrase, None if ctx.turn.message.group else ctx.person.id, tuple(sorted(chats)))
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name=_FORGET,
         domain="memory",
@@ -211,4 +224,15 @@ declare(
         private=True,
         working="Borrando",
     ),
-)
+    Action(
+        name=_DELETE_MENTIONS,
+        domain="memory",
+        summary="Borra las tareas, vigilancias y rutinas que mencionan lo olvidado",
+        arguments=Mentions,
+        risk=Risk.DANGER,
+        run=delete_mentions,
+        prepare=prepare_deletion,
+        role=Role.GUEST,
+        private=True,
+    ),
+]

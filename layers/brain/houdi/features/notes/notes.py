@@ -1,17 +1,18 @@
 """Noting, finding, reading and editing."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.ids import digest
 from houdi.base.markdown import block, plain
 from houdi.base.transaction import until_settled
+from houdi.chats.risk import Risk
 from houdi.features.notes import phrases
 from houdi.memory import archive, briefing, files, keeping, search
 from houdi.memory.access import check_may_change, shelf_in, unless_no_memory, unless_no_remember
@@ -32,9 +33,9 @@ class Note(Arguments):
     text: str
 
 
-def prepare_note(ctx: Context, args: Note) -> Intent[Note]:
+def prepare_note(ctx: Context, args: Note) -> Prepared[Note]:
     check_may_change(ctx)
-    return Intent(args, f"Anotar en la memoria:\n\n{block(keeping.checked_note(args.text))}", "Anotar en la memoria")
+    return Prepared(args, f"Anotar en la memoria:\n\n{block(keeping.checked_note(args.text))}", "Anotar en la memoria")
 
 
 def remember(ctx: Context, args: Note) -> Done:
@@ -118,13 +119,13 @@ class Edit(Arguments):
     old: str = Field("", description="Texto exacto que se reemplaza")
 
 
-def prepare_edit(ctx: Context, args: Edit) -> Intent[Edit]:
+def prepare_edit(ctx: Context, args: Edit) -> Prepared[Edit]:
     name = _folder(ctx).resolve(args.path)
     check_may_change(ctx, everyone=name in files.FOR_EVERYONE)
     _edited(ctx, name, args)
     old = f"\n\nQuitar:\n\n{block(args.old)}" if args.old else ""
     new = f"\n\nAgregar:\n\n{block(args.new)}" if args.new else ""
-    return Intent(args.model_copy(update={"path": name}), f"Cambiar {name}.{old}{new}", f"Cambiar {name}")
+    return Prepared(args.model_copy(update={"path": name}), f"Cambiar {name}.{old}{new}", f"Cambiar {name}")
 
 
 def edit(ctx: Context, args: Edit) -> Done:
@@ -152,7 +153,7 @@ def _folder(ctx: Context) -> Folder:
     return Folder(ctx.step, shelf_in(ctx), ctx.zone)
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="memory.remember",
         domain="memory",
@@ -320,4 +321,4 @@ declare(
         guarded=True,
         private=True,
     ),
-)
+]

@@ -5,6 +5,7 @@ import re
 from houdi.router.verbs import is_infinitive
 from houdi.spanish import indexing
 from houdi.spanish.hearing import Utterance, matching
+from houdi.spanish.reading import MEMORY_FILE
 from houdi_common.ports import Json
 from houdi_common.text import fold
 
@@ -12,8 +13,6 @@ DRAFT = "skill-draft"
 """The kind of focus while a rule is being dictated."""
 RULE_LIST = "skill"
 """The kind of a listing of rules."""
-FILE_NAME = r"(?:agents|soul|user|heartbeat|memory|continuity)\.md"
-"""Any of the memory's files, in folded text."""
 
 _SHOW = r"(?:mostra(?:me)?|muestra(?:me)?|ensena(?:me)?|lee(?:me)?|abri|abre|ver|dame|lista(?:me)?)"
 _ADD = r"(?:agrega(?:r|le|te)?|anade(?:le)?|anadi(?:r)?|suma(?:r|le)?)"
@@ -22,7 +21,7 @@ _FORGET = r"olvida(?:te)?(?: de)?"
 _HAVE = r"(?:tienes|tenes|teni|hay)"
 _MEMORY = r"(?:(?:tu |la |mi )?memoria|(?:tus |los )recuerdos)"
 _ABOUT = r"(?:sobre|acerca del?|del?)"
-_FILE = rf"(?:tu |el |mi )?(?:archivo )?(?P<path>{FILE_NAME})"
+_FILE = rf"(?:tu |el |mi )?(?:archivo )?(?P<path>{MEMORY_FILE})"
 _SKILL = r"(?:habilidad|skill)"
 _THAT = r"(?: que |\s*:\s*)"
 

@@ -1,15 +1,16 @@
 """Teaching Houdi rules, and letting the model read an installed skill."""
 
 import re
+from typing import Any
 
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import block, code, plain
+from houdi.chats.risk import Risk
 from houdi.features.notes import phrases
 from houdi.memory import rules, skills
 from houdi.memory.access import check_may_change, shelf_in, unless_no_remember
@@ -29,14 +30,14 @@ class Rule(Arguments):
     text: str = Field(description="La regla, en una frase")
 
 
-def prepare_rule(ctx: Context, args: Rule) -> Intent[Rule]:
+def prepare_rule(ctx: Context, args: Rule) -> Prepared[Rule]:
     check_may_change(ctx)
     if _MISTYPED_COMMAND.fullmatch(fold(args.text.strip())):
         raise Refusal(
             "Eso no parece una regla. Se enseña con `/selfskill REGLA`, se listan con `/selfskill list`, se quitan "
             "con `/selfskill del N`, y se dictan por partes con `/selfskill draft start`."
         )
-    return Intent(args, f"Agregar esta habilidad:\n\n{block(rules.checked(args.text))}", "Agregar una habilidad")
+    return Prepared(args, f"Agregar esta habilidad:\n\n{block(rules.checked(args.text))}", "Agregar una habilidad")
 
 
 def add(ctx: Context, args: Rule) -> Done:
@@ -62,7 +63,7 @@ class Which(Arguments):
     which: str = Field(description="Su número, `last`, o su texto exacto")
 
 
-def prepare_removal(ctx: Context, args: Which) -> Intent[Which]:
+def prepare_removal(ctx: Context, args: Which) -> Prepared[Which]:
     check_may_change(ctx)
     taught, which = _rules(ctx).texts, fold(args.which.strip()).removeprefix("#")
     if not taught:
@@ -71,7 +72,7 @@ def prepare_removal(ctx: Context, args: Which) -> Intent[Which]:
     named |= {str(number): text for number, text in enumerate(taught, 1)}
     if which not in named:
         raise Refusal(f"No hay una habilidad {code(shorten(args.which, 40))}: van de la 1 a la {len(taught)}.")
-    return Intent(
+    return Prepared(
         Which(which=named[which]), f"Eliminar esta habilidad:\n\n{block(named[which])}", "Eliminar una habilidad"
     )
 
@@ -174,7 +175,7 @@ def _joined(lines: list[str]) -> str:
     return " ".join(line if line[-1] in ".;:,!?" else f"{line};" for line in lines).removesuffix(";")
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="skill.add",
         domain="skills",
@@ -333,4 +334,4 @@ declare(
         needs=_any_installed,
         working="Leyendo una habilidad",
     ),
-)
+]

@@ -4,19 +4,22 @@ Saving one grants a standing approval, bound like any other to its commands, hos
 the digest does too, and the gate asks again.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
+from houdi.actions.forgetting import Forgetting, Mention
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
 from houdi.chats.events import Invocation
+from houdi.chats.risk import Risk
 from houdi.features.routines.routine import RUN_VERB, Routine, routines_of
 from houdi.features.shell.plans import LastPlan, Plan, described, only_reads, plan_done
 from houdi.features.tasks import tasks
@@ -77,7 +80,7 @@ class Resolved(Named):
     routine: SkipJsonSchema[Routine | None] = None
 
 
-def prepare_save(ctx: Context, args: Resolved) -> Intent[Resolved]:
+def prepare_save(ctx: Context, args: Resolved) -> Prepared[Resolved]:
     last = ctx.chat.slot(LastPlan)
     if last is None or last.person != ctx.person.id or ctx.now - last.at > limits.LISTING_SECONDS:
         raise Refusal("No tengo un plan tuyo reciente en este chat. Ejecuta uno y, si funciona, lo guardo.")
@@ -89,7 +92,7 @@ def prepare_save(ctx: Context, args: Resolved) -> Intent[Resolved]:
     if len(saved) >= limits.ROUTINES_PER_PERSON:
         raise Refusal(f"Ya tienes {len(saved)} rutinas, que es el máximo. Borra alguna con `/routine del`.")
     routine = Routine(name=args.name, **last.model_dump(include={"commands", "writes", "hosts", "profile"}))
-    return Intent(
+    return Prepared(
         Resolved(name=args.name, routine=routine),
         f"Guardar como «{plain(args.name)}», y no volver a preguntar, {_where(routine)}:\n\n{_shown(routine)}",
         # Only the person can turn an approval for one run into a standing one.
@@ -112,7 +115,7 @@ def save(ctx: Context, args: Resolved) -> Done:
     )
 
 
-def prepare_run(ctx: Context, args: Resolved) -> Intent[Resolved]:
+def prepare_run(ctx: Context, args: Resolved) -> Prepared[Resolved]:
     routine = _find(ctx, args.name)
     if ctx.turn.hosts and set(ctx.turn.hosts) != set(routine.hosts):
         raise Refusal(
@@ -124,7 +127,7 @@ def prepare_run(ctx: Context, args: Resolved) -> Intent[Resolved]:
         verdicts = [only_reads(ctx, host_named(ctx.step, name), lines, routine.profile) for name in routine.hosts]
     except Unsupported as error:
         raise Refusal(f"La rutina «{plain(routine.name)}» ya no puede correr. {plain(str(error))}") from None
-    return Intent(
+    return Prepared(
         Resolved(name=args.name, routine=routine),
         f"Ejecutar la rutina «{plain(routine.name)}»:\n\n{_shown(routine)}",
         summary=f"rutina {routine.name}: {' ; '.join(routine.commands)}",
@@ -154,10 +157,10 @@ class Scheduling(Named):
     when: str = Field(description="La frase de la persona, tal cual.")
 
 
-def prepare_schedule(ctx: Context, args: Scheduling) -> Intent[Scheduling]:
+def prepare_schedule(ctx: Context, args: Scheduling) -> Prepared[Scheduling]:
     routine = _find(ctx, args.name)
     tasks.resolve(ctx, args.when)
-    return Intent(args, f"Programar la rutina «{plain(routine.name)}» para {plain(args.when)}:\n\n{_shown(routine)}")
+    return Prepared(args, f"Programar la rutina «{plain(routine.name)}» para {plain(args.when)}:\n\n{_shown(routine)}")
 
 
 def schedule(ctx: Context, args: Scheduling) -> Done:
@@ -207,6 +210,17 @@ def delete(ctx: Context, args: Named) -> Done:
     return Done(f"Borré la rutina «{plain(routine.name)}»{' y su programación' if scheduled else ''}.")
 
 
+def mentions(ctx: Context, forgetting: Forgetting) -> Iterator[Mention]:
+    def delete_it(name: str) -> None:
+        delete(ctx, Named(name=name))
+
+    for routine in ctx.step.query(Routine, routines_of(forgetting.person)) if forgetting.person else ():
+        if forgetting.is_in([routine.name, routine.commands]):
+            yield Mention(
+                f"Rutina «{plain(routine.name)}»", f"routine:{routine.name}", partial(delete_it, routine.name)
+            )
+
+
 RUN = Action(
     name="routine.run",
     domain="shell",
@@ -229,7 +243,7 @@ RUN = Action(
     working="Ejecutando la rutina",
 )
 
-declare(
+ACTIONS: list[Action[Any]] = [
     RUN,
     Action(
         name="routine.save",
@@ -314,4 +328,4 @@ declare(
         examples=["borra la rutina respaldo", "eliminá la rutina limpieza"],
         hear=matching(rf"(?:borra|elimina|quita) (?:la|mi) rutina (?:de )?{_NAME}"),
     ),
-)
+]

@@ -1,12 +1,11 @@
 """Running commands: the model's plans, and `/exec`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from houdi.actions.action import Action, Arguments, Consult, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Consult, Done, Prepared
 from houdi.actions.context import Context
 from houdi.actions.switch import Switch, reading_when_status
 from houdi.base.errors import Refusal
@@ -14,11 +13,10 @@ from houdi.base.ids import digest
 from houdi.base.markdown import block, code, plain
 from houdi.chats.chat import Slot
 from houdi.chats.events import File, Status
+from houdi.chats.risk import Risk
 from houdi.roster.host import Host, host_named
 from houdi.roster.people import Role
 from houdi.turn.naming import named
-from houdi.turn.observers import when_turn_ends
-from houdi.turn.prompt import COMMAND_TOOL
 from houdi_common.commandline import CommandLine, Unsupported, parse_plan
 from houdi_common.jobs import Ended, files_prefix
 from houdi_common.limits import host as limits
@@ -52,7 +50,7 @@ class Plan(Arguments):
     timeout_seconds: float | None = Field(None, gt=0, description="Solo si necesitas otro límite de tiempo.")
 
 
-def prepare_plan(ctx: Context, plan: Plan) -> Intent[Plan]:
+def prepare_plan(ctx: Context, plan: Plan) -> Prepared[Plan]:
     plan.commands = [_as_meant(ctx, command) for command in plan.commands]
     hosts = named(ctx, plan.hosts) or ctx.host_names
     try:
@@ -62,7 +60,7 @@ def prepare_plan(ctx: Context, plan: Plan) -> Intent[Plan]:
         raise Refusal(plain(str(error))) from None
     reads = all(verdicts) and not plan.writes
     notes = [] if reads else [_undo_note(ctx, [host_named(ctx.step, name) for name in hosts])]
-    return Intent(
+    return Prepared(
         plan.model_copy(update={"writes": not reads, "hosts": hosts, "undo_promised": notes == [_UNDOABLE]}),
         "\n\n".join([described(plan), *notes]),
         summary=" ; ".join(plan.commands),
@@ -160,8 +158,7 @@ def _remember(ctx: Context, plan: Plan, result: PlanResult) -> None:
     )
 
 
-@when_turn_ends
-def _forget_if_overtaken(ctx: Context, status: Status) -> None:
+def forget_if_overtaken(ctx: Context, status: Status) -> None:
     """After a plan that was refused, stopped or lost, "esto" is not the one before it."""
     endings = [what for action, _, what in ctx.turn.outcomes if action == "shell.run"]
     if endings and endings[-1] != "done":
@@ -233,7 +230,7 @@ def shell_mode(ctx: Context, args: Switch) -> Done:
     return Done("Modo shell desactivado: solo ejecuto comandos si usas /shell o /exec.")
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="shell.run",
         domain="shell",
@@ -247,7 +244,8 @@ declare(
         run=run_plan,
         prepare=prepare_plan,
         slash=["/exec <comando:commands...>"],
-        tool=COMMAND_TOOL,
+        tool="run_commands",
+        offered_first=True,
         always_offered=True,
         on_host=True,
         working="Ejecutando comandos",
@@ -273,4 +271,4 @@ declare(
         slash=["/shellmode [on|off:state]"],
         role=Role.ADMIN,
     ),
-)
+]

@@ -1,17 +1,18 @@
 """Setting a reminder, an alarm or a scheduled instruction."""
 
 from contextlib import suppress
+from typing import Any
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from houdi.actions import catalog
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
+from houdi.actions.action import Action, Arguments, Done, Prepared
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
 from houdi.base.markdown import plain
-from houdi.features.gmail.actions import scheduling as mail
+from houdi.chats.risk import Risk
 from houdi.features.tasks import tasks
 from houdi.features.tasks.phrases import new
 from houdi.policy import gate
@@ -44,7 +45,7 @@ class NewTask(Arguments):
     schedule: SkipJsonSchema[Schedule | None] = None
 
 
-def prepare(ctx: Context, args: NewTask) -> Intent[NewTask]:
+def prepare(ctx: Context, args: NewTask) -> Prepared[NewTask]:
     when, title = args.when, unquote(args.title.strip()) or new.as_title(args.answer)
     with suppress(Unclear):
         if not title and (found := find(when)):
@@ -61,13 +62,13 @@ def prepare(ctx: Context, args: NewTask) -> Intent[NewTask]:
         check_instruction(ctx, title)
     preview = f"{'Programar' if execute else 'Recordar'} «{plain(title)}»: "
     resolved = NewTask(when=when, title=title, execute=execute, schedule=schedule)
-    return Intent(resolved, preview + tasks.when_in_words(schedule, schedule.first, ctx.now) + ".")
+    return Prepared(resolved, preview + tasks.when_in_words(schedule, schedule.first, ctx.now) + ".")
 
 
 def check_instruction(ctx: Context, text: str) -> None:
     """A command that could never run is refused now, and not when it is due."""
-    if command := catalog.parse_command(text):
-        action = catalog.load()[command.action]
+    if command := catalog_of(ctx.services).parse_command(text):
+        action = catalog_of(ctx.services).actions[command.action]
         if action.schedules:
             raise Refusal("Una tarea programada no puede programar otras.")
         if objection := gate.objection(ctx, action):
@@ -76,14 +77,15 @@ def check_instruction(ctx: Context, text: str) -> None:
 
 def add(ctx: Context, args: NewTask) -> Done:
     assert args.schedule is not None
-    may_be_mail = args.execute or (ctx.call.asked_by == "command" and ctx.person.role >= Role.MEMBER)
-    if may_be_mail and mail.instead_of(ctx, args.title, args.when):
+    may_be_an_order = args.execute or (ctx.call.asked_by == "command" and ctx.person.role >= Role.MEMBER)
+    others = catalog_of(ctx.services).all(lambda feature: feature.schedules)
+    if may_be_an_order and any(takes_over(ctx, args.title, args.when) for takes_over in others):
         return Done("")
     task = tasks.add(ctx, args.schedule, args.title, instruction=args.title if args.execute else "")
     return Done(tasks.receipt(ctx, task), audit=task.id)
 
 
-catalog.declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="task.add",
         domain="schedule",
@@ -139,4 +141,4 @@ catalog.declare(
             "todos los días a las 8 salgo a correr",
         ],
     )
-)
+]

@@ -1,13 +1,15 @@
 """Answering a task that has fired: done, later, or run it now."""
 
+from typing import Any
+
 from pydantic import Field
 
-from houdi.actions.action import Action, Done, Handover, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Done, Handover, Prepared
 from houdi.actions.context import Context
-from houdi.actions.forgetting import Forgetting, on_forget
+from houdi.actions.forgetting import Forgetting
 from houdi.base.errors import Refusal
 from houdi.base.markdown import plain
+from houdi.chats.risk import Risk
 from houdi.features.tasks import choosing, firing, tasks
 from houdi.features.tasks.editing import Chosen, choose, rescheduled, set_again
 from houdi.features.tasks.phrases.existing import hear_done, hear_snooze
@@ -34,9 +36,9 @@ def done(ctx: Context, args: Chosen) -> Done:
     return Done(text, audit=task.id)
 
 
-def prepare_snooze(ctx: Context, args: Snooze) -> Intent[Snooze]:
+def prepare_snooze(ctx: Context, args: Snooze) -> Prepared[Snooze]:
     task = choosing.one(ctx, args.task, delivered=True, rest=args.when)
-    return Intent(Snooze(task=task.id, when=args.when), f"Posponer «{plain(task.title)}»: {plain(args.when)}.")
+    return Prepared(Snooze(task=task.id, when=args.when), f"Posponer «{plain(task.title)}»: {plain(args.when)}.")
 
 
 def snooze(ctx: Context, args: Snooze) -> Done:
@@ -72,8 +74,7 @@ def run(ctx: Context, args: Chosen) -> Handover:
     return Handover(firing.message_of(task).model_copy(update={"route": here.route, "group": here.group}))
 
 
-@on_forget
-def _forget_delivered(ctx: Context, forgetting: Forgetting) -> None:
+def forget_delivered(ctx: Context, forgetting: Forgetting) -> None:
     """Pending tasks stay: they are requests, not memories."""
     store = ctx.services.store
     copies = (
@@ -84,7 +85,7 @@ def _forget_delivered(ctx: Context, forgetting: Forgetting) -> None:
         store.commit(doomed[start : start + TRANSACTION_ITEMS])
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="task.done",
         domain="schedule",
@@ -143,4 +144,4 @@ declare(
         slash=["/task run <id:task>"],
         schedules=True,
     ),
-)
+]

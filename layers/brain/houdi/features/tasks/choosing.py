@@ -5,19 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from houdi.actions import catalog, listing
+from houdi.actions import listing
+from houdi.actions.catalog import catalog_of
+from houdi.actions.choosing import MOST_CHOICES, Ambiguous, Choice
 from houdi.actions.context import Context
-from houdi.base.errors import Ambiguous, Refusal
+from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
 from houdi.chats.events import Status
 from houdi.features.tasks import tasks
 from houdi.features.tasks.tasks import Task
-from houdi.router.questions import CHOICES, OpenChoice
 from houdi.spanish import days, holidays, hours
 from houdi.spanish.finding import find
 from houdi.spanish.parts import Parts, Unclear
 from houdi.spanish.saying import moment_in_words
-from houdi.turn.observers import when_turn_ends
 from houdi_common.text import fold, shorten
 
 _ID = re.compile(rf"[2-9][A-Z2-9]{{{tasks.ID_LENGTH - 2}}}[A-Z]")
@@ -37,17 +37,13 @@ def one(ctx: Context, reference: str, *, delivered: bool = False, rest: str = ""
     """
     found = several(ctx, reference, delivered=delivered)
     if len(found) > 1:
-        shown, command = found[:CHOICES], catalog.load()[ctx.call.action].slash[0].split()[:2]
-        numbered = ctx.call.asked_by != "model"  # The model picks by code: no list is kept for it.
-        rows = "\n".join(f"{f'{n}.' if numbered else '-'} {line(ctx, task)}" for n, task in enumerate(shown, 1))
-        choices = {" ".join([*command, t.id, rest]).strip(): " ".join([t.id, *t.title.split()]) for t in shown}
-        ids, person = [task.id for task in shown], ctx.person.id
-        context = [
-            listing.Listing(kind=tasks.KIND, items=ids, person=person, at=ctx.now),
-            OpenChoice(commands=list(zip(ids, choices, strict=True)), person=person, at=ctx.turn.at),
+        verb = catalog_of(ctx.services).actions[ctx.call.action].slash[0].split()[:2]
+        choices = [
+            Choice(t.id, " ".join([*verb, t.id, rest]).strip(), " ".join([t.id, *t.title.split()]), line(ctx, t))
+            for t in found[:MOST_CHOICES]
         ]
-        question = f"Hay {len(found)} tareas que coinciden. Dime cuál, con su {'número o su ' * numbered}código:"
-        raise Ambiguous(f"{question}\n\n{rows}", choices, context)
+        shown = listing.Listing(kind=tasks.KIND, items=[c.code for c in choices], person=ctx.person.id, at=ctx.now)
+        raise Ambiguous(ctx, f"Hay {len(found)} tareas que coinciden.", choices, [shown])
     return found[0]
 
 
@@ -99,8 +95,7 @@ def line(ctx: Context, task: Task) -> str:
     return f"{code(task.id)} {plain(shorten(' '.join(task.title.split()), 120))}: {when}"
 
 
-@when_turn_ends
-def _lose_sight(ctx: Context, status: Status) -> None:
+def clear_focus(ctx: Context, status: Status) -> None:
     """Once the talk has moved on, "mejor a las 6" is no longer about the last task."""
     turn, focus = ctx.turn, listing.focus(ctx)
     if focus is None or focus.kind != tasks.KIND or focus.at > turn.at or turn.message.origin == "schedule":

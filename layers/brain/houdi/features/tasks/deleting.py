@@ -1,15 +1,19 @@
 """Deleting tasks."""
 
 import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
+from houdi.actions.forgetting import Forgetting, Mention
 from houdi.base.errors import Refusal
-from houdi.chats.events import Event, handles
+from houdi.chats.events import Event
+from houdi.chats.risk import Risk
 from houdi.chats.step import Step
 from houdi.features.tasks import choosing, tasks
 from houdi.features.tasks.phrases.existing import hear_delete
@@ -36,7 +40,7 @@ class DeleteTasks(Event):
     ids: list[str]
 
 
-def prepare(ctx: Context, args: Deletion) -> Intent[Deletion]:
+def prepare(ctx: Context, args: Deletion) -> Prepared[Deletion]:
     everything = fold(args.task) in ("all", "todas", "todos", "todo") or (args.all and not args.task)
     if everything:
         found = tasks.pending(ctx)
@@ -51,7 +55,7 @@ def prepare(ctx: Context, args: Deletion) -> Intent[Deletion]:
     found = list({task.id: task for task in found}.values())
     in_bulk = (everything or args.all) and len(found) > 1
     resolved = Deletion(ids=[task.id for task in found])
-    return Intent(resolved, f"Eliminar {_described(ctx, found)}", risk=Risk.DANGER if in_bulk else None)
+    return Prepared(resolved, f"Eliminar {_described(ctx, found)}", risk=Risk.DANGER if in_bulk else None)
 
 
 def delete(ctx: Context, args: Deletion) -> Done:
@@ -62,12 +66,18 @@ def delete(ctx: Context, args: Deletion) -> Done:
     return Done(f"Eliminé {_described(ctx, found)}", audit=" ".join(args.ids[:_SHOWN]))
 
 
-@handles(DeleteTasks)
 def delete_some(step: Step, event: DeleteTasks) -> None:
     for task in _read(step, event.person, event.ids[:_PER_COMMIT]):
         tasks.remove(step, task)
     if rest := event.ids[_PER_COMMIT:]:
         step.post(step.chat.id, DeleteTasks(person=event.person, ids=rest))
+
+
+def mentions(ctx: Context, forgetting: Forgetting) -> Iterator[Mention]:
+    for task in tasks.pending(ctx):
+        if task.chat in forgetting.chats and forgetting.matches(f"{task.title} {task.instruction}"):
+            delete_it = partial(delete_some, ctx.step, DeleteTasks(person=task.person, ids=[task.id]))
+            yield Mention(f"Tarea {choosing.line(ctx, task)}", f"task:{task.id}", delete_it)
 
 
 def _read(step: Step, person: str, ids: list[str]) -> list[Task]:
@@ -84,7 +94,7 @@ def _described(ctx: Context, found: list[Task]) -> str:
     return f"{len(found)} tareas:\n- " + "\n- ".join(rows + more)
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="task.delete",
         domain="schedule",
@@ -112,4 +122,4 @@ declare(
         ],
         counterexamples=["elimina el archivo tareas.txt", "no borres la tarea 2", "ya borré el recordatorio"],
     )
-)
+]

@@ -1,15 +1,17 @@
 """Changing a task: its time or title, and whether it is paused."""
 
+from typing import Any
+
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
 from houdi.base.markdown import plain
+from houdi.chats.risk import Risk
 from houdi.features.tasks import choosing, tasks
 from houdi.features.tasks.adding import WHEN, check_instruction
 from houdi.features.tasks.deleting import REFERENCE
@@ -38,12 +40,12 @@ def rescheduled(ctx: Context, schedule: Schedule, due: float, phrase: str) -> Sc
         raise Refusal(plain(str(unclear))) from None
 
 
-def choose(ctx: Context, args: Chosen) -> Intent[Chosen]:
+def choose(ctx: Context, args: Chosen) -> Prepared[Chosen]:
     task = choosing.one(ctx, args.task, delivered=True)
-    return Intent(args.model_copy(update={"task": task.id}), f"Tarea {choosing.line(ctx, task)}.")
+    return Prepared(args.model_copy(update={"task": task.id}), f"Tarea {choosing.line(ctx, task)}.")
 
 
-def prepare(ctx: Context, args: Edit) -> Intent[Edit]:
+def prepare(ctx: Context, args: Edit) -> Prepared[Edit]:
     task = choosing.one(ctx, args.task, delivered=bool(args.when), rest=f"| {args.when} | {args.title}")
     title = unquote(args.title.strip())
     if not (args.when or title):
@@ -56,7 +58,7 @@ def prepare(ctx: Context, args: Edit) -> Intent[Edit]:
     schedule = rescheduled(ctx, task.schedule, task.due, args.when) if args.when else None
     when = tasks.when_in_words(schedule or task.schedule, schedule.first if schedule else task.due, ctx.now)
     preview = f"Cambiar la tarea {choosing.line(ctx, task)}.\n\nQuedaría «{plain(title or task.title)}»: {when}."
-    return Intent(Edit(task=task.id, title=title, schedule=schedule), preview)
+    return Prepared(Edit(task=task.id, title=title, schedule=schedule), preview)
 
 
 def edit(ctx: Context, args: Edit) -> Done:
@@ -101,7 +103,7 @@ def resume(ctx: Context, args: Chosen) -> Done:
     return Done(tasks.receipt(ctx, task), audit=task.id)
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="task.edit",
         domain="schedule",
@@ -182,4 +184,4 @@ declare(
         ],
         counterexamples=["reanuda la descarga", "mañana retomo las clases"],
     ),
-)
+]

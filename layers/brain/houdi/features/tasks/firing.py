@@ -9,14 +9,13 @@ from houdi.actions.listing import Focus
 from houdi.base.ids import digest
 from houdi.base.markdown import plain
 from houdi.chats.chat import Slot
-from houdi.chats.events import MAIN, Button, Event, Message, Reply, Status, handles
+from houdi.chats.events import MAIN, Button, Event, Message, Reply, Status
 from houdi.chats.state import turn_id_of
 from houdi.chats.step import Step
 from houdi.features.tasks import tasks
 from houdi.features.tasks.tasks import Task, TaskDue
 from houdi.roster import people
 from houdi.spanish.saying import moment_in_words
-from houdi.turn.observers import when_turn_ends
 from houdi_common.limits import schedule as limits
 from houdi_common.text import duration_in_words, shorten
 
@@ -47,7 +46,6 @@ class _Lateness:
     """How many came before it."""
 
 
-@handles(TaskDue)
 def fall_due(step: Step, event: TaskDue) -> None:
     step.fetch([tasks.task_key(event.person, event.task), tasks.count_key(event.person)])
     task = step.read(Task, tasks.task_key(event.person, event.task))
@@ -140,8 +138,7 @@ def _start(step: Step, task: Task, lateness: _Lateness) -> None:
         step.chat.keep(Runs(turns=dict([*runs.turns.items(), (turn_id_of(delivery), task.id)][-_RUNS_KEPT:])))
 
 
-@when_turn_ends
-def _report_run(ctx: Context, status: Status) -> None:
+def report_run(ctx: Context, status: Status) -> None:
     runs = ctx.chat.slot(Runs)
     if runs and (task := runs.turns.pop(ctx.turn.id, None)):
         ctx.chat.keep(runs)
@@ -150,7 +147,6 @@ def _report_run(ctx: Context, status: Status) -> None:
         ctx.step.post(ctx.chat.id, TaskRan(person=ctx.turn.person, task=task, succeeded=succeeded))
 
 
-@handles(TaskRan)
 def count_failures(step: Step, event: TaskRan) -> None:
     task = step.read(Task, tasks.task_key(event.person, event.task))
     if task is None or (event.succeeded and not task.failures):

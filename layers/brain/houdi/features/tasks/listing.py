@@ -1,12 +1,14 @@
 """Listing a person's tasks."""
 
+from typing import Any
+
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.markdown import code, plain
+from houdi.chats.risk import Risk
 from houdi.features.tasks import choosing, tasks
 from houdi.features.tasks.phrases.existing import hear_list
 from houdi.features.tasks.tasks import Task
@@ -53,7 +55,7 @@ def _row(ctx: Context, task: Task, zone: str, width: int) -> str:
     return f"{'Ejecutar: ' if task.acts else ''}{title} — {'; '.join(filter(None, notes))} · {code(task.id)}"
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="task.list",
         domain="schedule",
@@ -79,4 +81,4 @@ declare(
         ],
         counterexamples=["lista mis archivos", "¿qué tareas están corriendo?", "tengo muchas tareas del colegio"],
     )
-)
+]

@@ -11,7 +11,7 @@ from houdi.base.errors import Refusal
 from houdi.base.ids import short_id
 from houdi.base.markdown import code, plain
 from houdi.chats.events import SIDE, Event, Invocation
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.roster.people import Sender
 from houdi.roster.preferences import preference_key, zone_key
 from houdi.spanish import times
@@ -130,7 +130,7 @@ def add(
     return task
 
 
-def insert(changes: Changes, task: Task) -> None:
+def insert(changes: ChatTransaction, task: Task) -> None:
     """Stage a new task and its timer. One whose `due` has passed is delivered late."""
     check_title(task.title)
     count = changes.read(Count, count_key(task.person)) or Count()
@@ -147,7 +147,7 @@ def check_title(title: str) -> None:
         raise Refusal(f"El detalle es demasiado largo: admito hasta {limits.TASK_TITLE_CHARS} caracteres.")
 
 
-def move(changes: Changes, task: Task, due: float | None) -> None:
+def move(changes: ChatTransaction, task: Task, due: float | None) -> None:
     """Store it as next due then, or with None, as paused."""
     if task.timer:
         changes.delete(task.timer)
@@ -158,7 +158,7 @@ def move(changes: Changes, task: Task, due: float | None) -> None:
     changes.put(task.key, task)
 
 
-def remove(changes: Changes, task: Task) -> None:
+def remove(changes: ChatTransaction, task: Task) -> None:
     count = changes.read(Count, count_key(task.person)) or Count()
     changes.put(count_key(task.person), Count(pending=max(count.pending - 1, 0)))
     changes.delete(task.key)

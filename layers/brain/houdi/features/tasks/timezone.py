@@ -1,16 +1,17 @@
 """Each person's time zone."""
 
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
+from houdi.chats.risk import Risk
 from houdi.features.tasks.tasks import Count, count_key
 from houdi.roster.people import Role
 from houdi.roster.preferences import Zone, zone_key
@@ -67,7 +68,7 @@ def hear_place(utterance: Utterance) -> Json | None:
     return said if isinstance(said, dict) and zone_named(said["place"]) else None
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="timezone.show",
         domain="schedule",
@@ -127,4 +128,4 @@ declare(
         run=reset,
         slash=["/timezone reset"],
     ),
-)
+]

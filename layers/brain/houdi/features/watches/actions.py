@@ -1,23 +1,27 @@
 """`/watch`: adding, listing, pausing and deleting watches, and each of their checks."""
 
+from collections.abc import Iterator
 from datetime import datetime
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Consult, Done, Intent, Risk
-from houdi.actions.catalog import declare, explain
+from houdi.actions.action import Action, Arguments, Consult, Done, Prepared
+from houdi.actions.catalog import explain
 from houdi.actions.context import CONFINED_PROFILE, Context
+from houdi.actions.forgetting import Forgetting, Mention
 from houdi.base.errors import Refusal
 from houdi.base.ids import short_id
 from houdi.base.markdown import block, code, plain
 from houdi.chats.events import Button, Notice, Reply
+from houdi.chats.risk import Risk
 from houdi.features.shell.plans import only_reads, whole_output
 from houdi.features.watches import phrases
 from houdi.features.watches.check import PERCENTAGES, Check, Condition, Reading, Subject, Unreadable
-from houdi.features.watches.watch import CHECK_ACTION, Watch, save, watch_key, watches_of
+from houdi.features.watches.watch import CHECK_ACTION, Watch, remove, save, watch_key, watches_of
 from houdi.features.workspace.paths import LAST_FILE, resolved
 from houdi.roster.host import check_known, host_named
 from houdi.spanish.hearing import Utterance, matching
@@ -26,10 +30,10 @@ from houdi_common.jobs import Ended
 from houdi_common.limits import host as limits
 from houdi_common.ports import Json
 from houdi_common.text import duration_in_words, shorten
-from houdi_common.work.commands import CommandOutput, PlanResult, RunPlan
+from houdi_common.work.commands import PlanResult
+from houdi_common.work.facts import Facts
 
 KIND = "watch"
-_CHECK_SECONDS = 30
 _HOW = (
     "Dime qué vigilar, por ejemplo: `/watch add el disco pasa del 90%`, `/watch add nginx se cae cada 30 s`, "
     '`/watch add cambia notas.txt` o `/watch add "grep -c ERROR app.log" pasa de 0`.'
@@ -80,6 +84,8 @@ def _from_phrase(ctx: Context, phrase: str) -> NewWatch:
 
 
 def _require_read_only(ctx: Context, host: str, check: Check) -> None:
+    if not check.command:
+        return
     try:
         reads = only_reads(ctx, host_named(ctx.step, host), parse_plan([check.command]), CONFINED_PROFILE)
     except Unsupported as error:
@@ -93,7 +99,7 @@ def _twin(ctx: Context, check: Check) -> Watch | None:
     return next((w for w in _own(ctx) if (w.check, w.host, w.chat) == (check, ctx.host.name, ctx.chat.id)), None)
 
 
-def prepare_add(ctx: Context, args: NewWatch) -> Intent[NewWatch]:
+def prepare_add(ctx: Context, args: NewWatch) -> Prepared[NewWatch]:
     args = _from_phrase(ctx, args.phrase) if args.phrase else args
     if args.target == LAST_FILE:
         args.target = resolved(ctx, LAST_FILE)
@@ -106,23 +112,22 @@ def prepare_add(ctx: Context, args: NewWatch) -> Intent[NewWatch]:
         raise Refusal(
             f"Ya tienes {limits.WATCHES_PER_PERSON} vigilancias, que es el máximo. Quita alguna con `/watch del`."
         )
-    preview = f"Avisar si {args.check.in_words}, revisando cada {duration_in_words(args.every_seconds)}:"
-    return Intent(args, f"{preview}\n\n{block(args.check.command)}", profile=CONFINED_PROFILE)
+    preview = f"Avisar si {args.check.in_words}, revisando cada {duration_in_words(args.every_seconds)}"
+    how = f":\n\n{block(args.check.command)}" if args.check.command else "."
+    return Prepared(args, preview + how, profile=CONFINED_PROFILE)
 
 
-def _plan(check: Check) -> RunPlan:
-    return RunPlan(commands=[check.command], read_only=True, timeout=_CHECK_SECONDS)
-
-
-def _whole_output(ctx: Context, result: PlanResult) -> CommandOutput:
+def _read(ctx: Context, check: Check, result: Facts | PlanResult, mark: str | None) -> Reading:
+    if isinstance(result, Facts):
+        return check.read_facts(result)
     (out,) = result.commands
-    return out.model_copy(update={"output": whole_output(ctx, out)})
+    return check.read(out.model_copy(update={"output": whole_output(ctx, out)}), mark)
 
 
 def add(ctx: Context, args: NewWatch) -> Done:
     assert args.every_seconds is not None
     try:
-        reading = args.check.read(_whole_output(ctx, ctx.on_host(_plan(args.check))), None)
+        reading = _read(ctx, args.check, ctx.on_host(args.check.work), None)
     except Unreadable as why:
         raise Refusal(f"No la guardé, porque la prueba falló: {why}.") from None
     twin = _twin(ctx, args.check)
@@ -142,10 +147,11 @@ def add(ctx: Context, args: NewWatch) -> Done:
         shown=reading.shown,
     )
     save(ctx.step, watch)
+    how = f" con {code(shorten(watch.check.command, 200))}" if watch.check.command else ""
     already = " **Ya se cumple**; te aviso cuando deje de cumplirse." if reading.holds else ""
     return Done(
         f"Listo, te aviso si {watch.check.in_words} en {code(watch.host)}. Reviso cada "
-        f"{duration_in_words(watch.every_seconds)} con {code(shorten(watch.check.command, 200))}.\n\n"
+        f"{duration_in_words(watch.every_seconds)}{how}.\n\n"
         f"Lo probé ahora: {reading.shown}.{already} Vigilancia {code(watch.id)}.",
         content="output",
         audit=watch.id,
@@ -161,13 +167,13 @@ class Checking(Which):
     """Why it can no longer run. Refusing would say so in the watch's own chat, which nobody reads."""
 
 
-def prepare_check(ctx: Context, args: Checking) -> Intent[Checking]:
+def prepare_check(ctx: Context, args: Checking) -> Prepared[Checking]:
     watch = _find(ctx, args.id)
     try:
         _require_read_only(ctx, check_known(ctx.settings, ctx.step, watch.host), watch.check)
     except Refusal as refusal:
-        return Intent(Checking(id=args.id, obstacle=str(refusal)), "")
-    return Intent(args, code(watch.check.command), hosts=[watch.host], profile=CONFINED_PROFILE)
+        return Prepared(Checking(id=args.id, obstacle=str(refusal)), "")
+    return Prepared(args, f"Revisar si {watch.check.in_words}.", hosts=[watch.host], profile=CONFINED_PROFILE)
 
 
 def check(ctx: Context, args: Checking) -> Done:
@@ -176,11 +182,11 @@ def check(ctx: Context, args: Checking) -> Done:
     try:
         if args.obstacle:
             raise Unreadable(args.obstacle)
-        (result,) = ctx.on_hosts([watch.host], _plan(watch.check), quiet=True).values()
+        (result,) = ctx.on_hosts([watch.host], watch.check.work, quiet=True).values()
         if isinstance(result, Ended) and result.status in ("failed", "refused"):
             raise Unreadable(plain(result.reason))
-        if isinstance(result, PlanResult) and not watch.paused:  # An offline host is the watchdog's news.
-            news = _news(watch, watch.check.read(_whole_output(ctx, result), watch.mark))
+        if not isinstance(result, Ended) and not watch.paused:  # An offline host is the watchdog's news.
+            news = _news(watch, _read(ctx, watch.check, result, watch.mark))
     except Unreadable as why:
         watch.unreadable = True
         news = (
@@ -251,10 +257,15 @@ def list_watches(ctx: Context, args: Arguments) -> Done:
 
 def delete(ctx: Context, args: Which) -> Done:
     watch = _find(ctx, args.id)
-    ctx.step.delete(watch.key)
-    if watch.next_check:
-        ctx.step.delete(watch.next_check)
+    remove(ctx.step, watch)
     return Done(f"Ya no vigilo si {watch.check.in_words}.")
+
+
+def mentions(ctx: Context, forgetting: Forgetting) -> Iterator[Mention]:
+    for watch in _own(ctx):
+        if watch.chat in forgetting.chats and forgetting.matches(f"{watch.check.target} {watch.check.value}"):
+            shown = f"Vigilancia {code(watch.id)}: si {watch.check.in_words}"
+            yield Mention(shown, f"watch:{watch.id}", partial(remove, ctx.step, watch))
 
 
 class Pausing(Which):
@@ -280,13 +291,14 @@ def investigate(ctx: Context, args: Which) -> Consult:
     ctx.turn.shell, ctx.turn.hosts = True, [watch.host]
     return Consult(
         material=f"Alerta en {watch.host}: {watch.check.in_words}.\n"
-        f"Comando: {watch.check.command}\nLectura: {watch.shown}",
+        + (f"Comando: {watch.check.command}\n" if watch.check.command else "")
+        + f"Lectura: {watch.shown}",
         question="Investiga la causa de esa alerta, sin cambiar nada, y dime qué harías.",
         content="output",
     )
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="watch.add",
         domain="schedule",
@@ -381,4 +393,4 @@ declare(
         run=investigate,
         slash=["/watch investigate <número|código:id>"],
     ),
-)
+]

@@ -1,15 +1,17 @@
-"""What a watch runs, and what its output means. The built-in checks use only programs that every profile allows."""
+"""What a watch asks of its host, and what the answer means."""
 
 import re
 import shlex
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from houdi.base.ids import digest
 from houdi.base.markdown import code
+from houdi_common.jobs import Work
 from houdi_common.records import Record
 from houdi_common.text import shorten, size_in_words
-from houdi_common.work.commands import CommandOutput
+from houdi_common.work.commands import CommandOutput, RunPlan
+from houdi_common.work.facts import Facts, ReadFacts, Topic
 
 Subject = Literal["disk", "memory", "cpu", "load", "process", "file", "command"]
 Condition = Literal["above", "below", "fails", "contains", "changes"]
@@ -17,16 +19,15 @@ Condition = Literal["above", "below", "fails", "contains", "changes"]
 PERCENTAGES = ("disk", "memory", "cpu")
 
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
-_PROCESS_NAME_CHARS = 15
-"""All that the kernel keeps of one."""
+_TOPICS: dict[Subject, Topic] = {"disk": "disks", "memory": "memory", "cpu": "cpu", "load": "load"}
+_CHECK_SECONDS = 30
 _RUNS_AS = {"apache": "apache2 httpd", "postgresql": "postgres", "mysql": "mariadbd", "mongodb": "mongod"}
 
 
-def _process_names(service: str) -> str:
+def _process_names(service: str) -> list[str]:
     """People name the service, and phones give it a capital: "Docker" runs as `dockerd`, "redis" as `redis-server`."""
     name = service.lower()
-    names = [service, name, f"{name}d", f"{name}-server", *_RUNS_AS.get(name, "").split()]
-    return ",".join(dict.fromkeys(one[:_PROCESS_NAME_CHARS] for one in names))
+    return [service, name, f"{name}d", f"{name}-server", *_RUNS_AS.get(name, "").split()]
 
 
 class Unreadable(Exception):
@@ -62,16 +63,18 @@ class Check(Record):
 
     @property
     def command(self) -> str:
-        target = shlex.quote(self.target or ".")
-        return {
-            "disk": f"df -Pk -- {target}",
-            "memory": "free -k",
-            "cpu": "vmstat 2 2",
-            "load": "cat /proc/loadavg",
-            "process": f"ps -o stat= -C {shlex.quote(_process_names(self.target))}",
-            "file": f"ls -ldL --full-time -- {target}",
-            "command": self.target,
-        }[self.subject]
+        """Empty if the runner measures it with none."""
+        return {"file": f"ls -ldL --full-time -- {shlex.quote(self.target)}", "command": self.target}.get(
+            self.subject, ""
+        )
+
+    @property
+    def work(self) -> Work[Any]:
+        if self.command:
+            return RunPlan(commands=[self.command], read_only=True, timeout=_CHECK_SECONDS)
+        if self.subject == "process":
+            return ReadFacts(topics=["processes"], names=_process_names(self.target))
+        return ReadFacts(topics=[_TOPICS[self.subject]], path=self.target or ".")
 
     @property
     def name(self) -> str:
@@ -104,11 +107,6 @@ class Check(Record):
         text, excerpt = out.output.strip(), code(shorten(" ".join(out.output.split()), 200) or "sin salida")
         if out.exit_code in (None, 127):
             raise Unreadable(excerpt if out.exit_code else "tardó demasiado")
-        if self.subject == "process":
-            if out.exit_code and text:
-                raise Unreadable(excerpt)
-            alive = any(not state.startswith("Z") for state in text.split())
-            return Reading(not alive, "está corriendo" if alive else "no está corriendo")
         if self.condition == "fails":
             return Reading(out.exit_code != 0, f"código {out.exit_code}, {excerpt}")
         if self.condition == "contains":
@@ -118,23 +116,26 @@ class Check(Record):
         if self.condition == "changes":
             shown = _file_in_words(text, out.exit_code) or excerpt if self.subject == "file" else excerpt
             return Reading(previous_mark not in (None, digest(text)), shown, digest(text))
-        number, limit = self._number(text, excerpt, out.exit_code), float(self.value)
-        shown = f"{round(number, 2):g}".replace(".", ",") + self._unit
-        return Reading(number > limit if self.condition == "above" else number < limit, shown)
+        # `grep -c` prints its 0 and fails, so a bare number counts whatever the exit code.
+        if (found := _NUMBER.fullmatch(text) if out.exit_code else _NUMBER.search(text)) is None:
+            raise Unreadable(f"no encontré un número en {excerpt}")
+        return self._compare(float(found[0].replace(",", ".")))
+
+    def read_facts(self, facts: Facts) -> Reading:
+        if facts.process_count is not None:
+            return Reading(not facts.process_count, "está corriendo" if facts.process_count else "no está corriendo")
+        if facts.disks or facts.memory:
+            return self._compare((facts.memory or facts.disks[0]).percent)
+        if facts.load:
+            return self._compare(facts.load.averages[0])
+        if facts.cpu is None:
+            raise Unreadable("el equipo no envió ese dato")
+        return self._compare(round(facts.cpu))
 
     @property
     def _unit(self) -> str:
         return " %" if self.subject in PERCENTAGES else ""
 
-    def _number(self, text: str, excerpt: str, exit_code: int | None) -> float:
-        if self.subject == "memory" and (row := re.search(r"(?m)^Mem:\s+(\d+)\s.*\s(\d+)$", text)):
-            return round(100 - 100 * int(row[2]) / int(row[1]))
-        if self.subject == "disk" and (used := re.search(r"\s(\d+)%\s", text)):
-            return int(used[1])
-        if self.subject == "cpu" and (idle := re.search(r"(?m)^(?: *\d+\b){14} +(\d+)[ \d]*\Z", text)):
-            return 100 - int(idle[1])
-        # `grep -c` prints its 0 and fails, so a bare number counts whatever the exit code.
-        found = _NUMBER.fullmatch(text) if exit_code else _NUMBER.search(text)
-        if self.subject in ("load", "command") and found:
-            return float(found[0].replace(",", "."))
-        raise Unreadable(f"no encontré un número en {excerpt}")
+    def _compare(self, number: float) -> Reading:
+        shown, limit = f"{round(number, 2):g}".replace(".", ",") + self._unit, float(self.value)
+        return Reading(number > limit if self.condition == "above" else number < limit, shown)

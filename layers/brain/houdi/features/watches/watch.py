@@ -6,10 +6,11 @@ it, and it never takes a place in the queue of the chat that it reports to.
 
 from pydantic import Field
 
-from houdi.chats.events import MAIN, Event, Invocation, Message, handles
+from houdi.chats.events import MAIN, Event, Invocation, Message
 from houdi.chats.step import SYSTEM, Step
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.features.watches.check import Check
+from houdi.roster import people
 from houdi.roster.people import Sender
 from houdi_common.ports import Json, Key
 from houdi_common.records import Record
@@ -54,7 +55,7 @@ def watch_key(person: str, id_: str) -> Key:
     return Key(watches_of(person), id_)
 
 
-def save(changes: Changes, watch: Watch) -> None:
+def save(changes: ChatTransaction, watch: Watch) -> None:
     """With its next check a whole interval away, unless it is paused."""
     if watch.next_check:
         changes.delete(watch.next_check)
@@ -63,12 +64,18 @@ def save(changes: Changes, watch: Watch) -> None:
     changes.put(watch.key, watch)
 
 
-@handles(WatchDue)
+def remove(changes: ChatTransaction, watch: Watch) -> None:
+    changes.delete(watch.key)
+    if watch.next_check:
+        changes.delete(watch.next_check)
+
+
 def due(step: Step, event: WatchDue) -> None:
     watch = step.read(Watch, watch_key(event.person, event.watch))
     if watch is None or watch.paused:
         return
+    watch.paused = people.identify(step.settings, step, watch.sender) is None
     save(step, watch)
-    if not step.chat.waits:  # Otherwise the last check is still on its way.
+    if not (watch.paused or step.chat.waits):  # Otherwise the last check is still on its way.
         check = Invocation(action=CHECK_ACTION, args={"id": watch.id})
         step.continue_with(Message(sender=watch.sender, text="", origin="schedule", calls=[check], remember=False))

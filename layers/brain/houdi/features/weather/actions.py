@@ -4,15 +4,16 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import date, datetime
+from typing import Any
 
 from pydantic import Field
 
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
+from houdi.chats.risk import Risk
 from houdi.features.weather import open_meteo, periods, phrases
 from houdi.features.weather.open_meteo import Place
 from houdi.features.weather.phrases import About
@@ -32,7 +33,7 @@ class Question(Arguments):
     about: About = "general"
 
 
-def prepare(ctx: Context, args: Question) -> Intent[Question]:
+def prepare(ctx: Context, args: Question) -> Prepared[Question]:
     place, when = unquote(unicodedata.normalize("NFC", args.place).strip()), args.when
     if not when:
         place, when = periods.split(place)
@@ -42,7 +43,7 @@ def prepare(ctx: Context, args: Question) -> Intent[Question]:
         not country_named(part) and not said.issuperset(re.findall(r"\w+", fold(part))) for part in place.split(",")
     )
     resolved = Question(place=place, when=when, about=args.about)
-    return Intent(resolved, f"Consultar en Open-Meteo el clima de {code(place or 'tu ciudad')}", guarded=composed)
+    return Prepared(resolved, f"Consultar en Open-Meteo el clima de {code(place or 'tu ciudad')}", guarded=composed)
 
 
 def weather(ctx: Context, args: Question) -> Done:
@@ -124,7 +125,7 @@ def forget_town(ctx: Context, args: Arguments) -> Done:
     return Done("Olvidé tu ciudad para el clima.")
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="weather.forecast",
         domain="weather",
@@ -208,4 +209,4 @@ declare(
         run=forget_town,
         slash=["/weather reset"],
     ),
-)
+]

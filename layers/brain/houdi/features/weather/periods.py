@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from houdi.spanish.hearing import fold_in_place
+from houdi.spanish.words import MONTH_NUMBERS, WEEKDAYS
 from houdi_common.text import fold
 
-WEEKDAYS = ("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo")
 _WEEKDAYS = [fold(name) for name in WEEKDAYS]
-_MONTHS = "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre".split()  # noqa: SIM905
 _NUMBERS = "un dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince".split()  # noqa: SIM905
 _PARTS = {
     "madrugada": range(6),
@@ -39,7 +38,8 @@ _DAYS = (
     r"|(?P<week>(?:toda )?(?:esta|la) semana|el resto de la semana|(?:los )?proximos dias|estos dias)"
     rf"|(?:(?:los )?(?:proximos|siguientes)|los|de|a|para) (?P<span>{_N}) dias"
     rf"|(?:dentro de|en) (?P<ahead>{_N}) (?P<unit>dias?|semanas?)"
-    rf"|(?:el|del) (?:(?:{_WEEKDAY}) )?(?P<day>\d{{1,2}})(?: de (?P<month>{'|'.join(_MONTHS)})|/(?P<number>\d\d?))"
+    rf"|(?:el|del) (?:(?:{_WEEKDAY}) )?(?P<day>\d{{1,2}})"
+    rf"(?: de (?P<month>{'|'.join(MONTH_NUMBERS)})|/(?P<number>\d\d?))"
     rf"|(?<!santo )(?:(?:el|del|este) )?(?P<next>proximo )?(?P<weekday>{_WEEKDAY})(?P<coming> {_COMING})?"
     r"(?: de esta semana)?"
     r")"
@@ -97,7 +97,7 @@ def _days(said: dict[str, str], today: date) -> tuple[int, int]:
         ahead = (_WEEKDAYS.index(said["weekday"]) - weekday) % 7
         return ahead or (7 if said.keys() & {"next", "coming"} else 0), 1
     if "day" in said:
-        month = _MONTHS.index(said["month"]) + 1 if "month" in said else int(said["number"])
+        month = MONTH_NUMBERS[said["month"]] if "month" in said else int(said["number"])
         day = date(today.year + ((month, int(said["day"])) < (today.month, today.day)), month, int(said["day"]))
         return (day - today).days, 1
     if "ahead" in said:

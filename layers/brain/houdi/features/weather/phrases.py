@@ -155,7 +155,7 @@ _NOT_IN_A_NAME = re.compile(
     r"\b(?:y|o|e|que|si|no|por|para|con|sin|a|al|me|te|se|lo|le|mis?|tus?|sus?|nuestr\w+|est[aeo]s?|es[aeo]s?|una?"
     r"|cada|tod[oa]s?"
     r"|como|cuando|donde|porque|hay|es|ayer|anoche|hoy|manana|pasad[oa]|semanas?|mes(?:es)?|anos?|dias?|horas?|minutos?"
-    r"|verano|invierno|otono|primavera|navidad|vacaciones|enero|febrero|marzo|abril|junio|agosto|septiembre|octubre"
+    r"|verano|invierno|otono|primavera|navidad|vacaciones|enero|febrero|marzo|abril|junio|agosto|sep?tiembre|octubre"
     r"|noviembre|diciembre|grados|celsius|fahrenheit|centigrados|ingles|general|promedio|marte|casa|oficina|trabajo"
     r"|\d{3,}"
     r"|servidor\w*|server|cpu|gpu|disco|pc|equipo|sistema|raspberry|nas|host|produccion|ventas?|gastos|ingresos|demanda"

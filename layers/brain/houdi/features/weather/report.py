@@ -5,8 +5,9 @@ from datetime import date, timedelta
 
 from houdi.base.errors import Refusal
 from houdi.features.weather.open_meteo import Day, Forecast, Moment
-from houdi.features.weather.periods import WEEKDAYS, Period
+from houdi.features.weather.periods import Period
 from houdi.features.weather.phrases import About
+from houdi.spanish.words import WEEKDAYS
 
 USUAL_DAYS = 4
 _SKIES = {

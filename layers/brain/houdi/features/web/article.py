@@ -26,7 +26,7 @@ class Article:
 
 def article_of(page: Fetched) -> Article:
     is_html = "html" in page.media_type or (not page.media_type and page.body.lstrip().startswith(b"<"))
-    source = decode(page.body, page.charset, declared_in_markup(page.body) if is_html else None)
+    source = decode(page.body, page.charset or (declared_in_markup(page.body) if is_html else None)).text
     title, text = _reduced(source) if is_html else ("", source)
     text = "\n".join(unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\0", "").splitlines()).strip()
     if not text:

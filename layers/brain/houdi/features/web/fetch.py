@@ -9,7 +9,7 @@ from houdi.base.errors import Refusal
 from houdi.base.markdown import code
 from houdi.features.web.results import site_of
 from houdi.features.web.settings import WebSettings
-from houdi.net import guard, transfer
+from houdi.net import attempt, guard, transfer
 from houdi_common.limits import web as limits
 from houdi_common.text import size_in_words
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 _DOCUMENT_TYPE = re.compile(r"pdf|officedocument|opendocument|msword|ms-excel|ms-powerpoint|rtf|octet-stream|download")
 _TEXT_TYPE = re.compile(r"^$|^text/|json|xml|yaml")
-_CONNECT_SECONDS = 5
 _ADDRESSES_TRIED = 3
 _CAUSES = {
     **dict.fromkeys((401, 402, 403), "pide iniciar sesión, o no admite lectores automáticos"),
@@ -49,18 +48,17 @@ class Fetcher:
     transport: "httpx.BaseTransport | None" = None
 
     def fetch(self, address: str) -> Fetched:
-        import httpx
-
         url, site = guard.parse(address), code(site_of(address))
         deadline = time.monotonic() + self.settings.seconds
         try:
-            return transfer.started(lambda: self._follow(url, deadline)).result(self.settings.seconds)
-        except (TimeoutError, httpx.TimeoutException):
+            with attempt.attempting():
+                return transfer.started(lambda: self._follow(url, deadline)).result(self.settings.seconds)
+        except attempt.TimedOut:
             raise Refusal(f"{site} no respondió a tiempo. Prueba de nuevo en un rato.") from None
         except transfer.Undecodable:
             raise Refusal(f"{site} envió la página comprimida de una forma que no puedo abrir.") from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            cause = ": su certificado no es válido" if "CERTIFICATE_VERIFY_FAILED" in str(error) else ""
+        except attempt.Failed as error:
+            cause = ": su certificado no es válido" if isinstance(error, attempt.BadCertificate) else ""
             raise Refusal(f"No pude conectarme con {site}{cause}.") from None
 
     def _follow(self, url: "httpx.URL", deadline: float) -> Fetched:
@@ -84,21 +82,22 @@ class Fetcher:
         def send(address: str) -> httpx.Response:
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
-            timeout = httpx.Timeout(left, connect=min(left, _CONNECT_SECONDS))
+            timeout = attempt.timeout(left)
             request = httpx.Request(
                 "GET",
                 url.copy_with(host=address),
                 headers={**transfer.HEADERS, "Accept": "text/html, */*;q=0.8", "Host": url.netloc.decode("ascii")},
                 extensions={"sni_hostname": url.raw_host.decode("ascii"), "timeout": timeout.as_dict()},
             )
-            return transport.handle_request(request)
+            with attempt.attempting():
+                return transport.handle_request(request)
 
         found = guard.addresses(url, self.resolve, self.settings.web_allowed_private_hosts)
         *first, last = sorted(found, key=lambda address: ":" in address)[:_ADDRESSES_TRIED]
         for address in first:
             try:
                 return send(address)
-            except (httpx.ConnectError, httpx.ConnectTimeout):
+            except attempt.NotSent:
                 continue
         return send(last)
 

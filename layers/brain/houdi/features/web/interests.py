@@ -1,22 +1,23 @@
 """Seeing and steering a chat's interests and suggestions."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import Field
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
-from houdi.actions.forgetting import Forgetting, on_forget
+from houdi.actions.forgetting import Forgetting
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
 from houdi.base.markdown import plain
-from houdi.features.weather.periods import WEEKDAYS
+from houdi.chats.risk import Risk
 from houdi.features.web import suggestions
 from houdi.features.web.profile import ESTABLISHED, Topic, interests_key, interests_of
 from houdi.features.web.settings import browsing_is_off
 from houdi.features.web.suggestions import SuggestionSettings, changed_by, obstacle, sent_today
 from houdi.spanish.hearing import matching
+from houdi.spanish.words import WEEKDAYS
 from houdi_common.limits import web as limits
 
 _NONE_YET = "Todavía no hay intereses. Los aprendo de las noticias que pides, o agrega uno con `/interests add TEMA`."
@@ -120,8 +121,7 @@ def resume(ctx: Context, args: Arguments) -> Done:
     return Done(_outlook(ctx))
 
 
-@on_forget
-def _forget(ctx: Context, forgetting: Forgetting) -> int:
+def forget(ctx: Context, forgetting: Forgetting) -> int:
     forgotten = 0
     for chat in forgetting.chats:
         interests = interests_of(ctx.step, chat)
@@ -132,7 +132,7 @@ def _forget(ctx: Context, forgetting: Forgetting) -> int:
     return forgotten
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="interests.show",
         domain="web",
@@ -276,4 +276,4 @@ declare(
             r"(?:(?:activa|reactiva|prende) las|(?:vuelve|volve) a (?:mandarme|enviarme)) sugerencias(?: de noticias)?"
         ),
     ),
-)
+]

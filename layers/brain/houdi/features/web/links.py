@@ -11,7 +11,6 @@ from houdi.base.ids import digest
 from houdi.chats.chat import Chat, Slot
 from houdi.chats.events import Invocation, Status
 from houdi.features.web.results import Result
-from houdi.turn.observers import when_turn_ends
 from houdi_common.limits import web as limits
 
 LINK = "link"
@@ -75,8 +74,7 @@ def is_known(ctx: Context, address: str) -> bool:
     return _mark(address) in {*of(ctx.chat).known, *map(_mark, _typed(ctx))}
 
 
-@when_turn_ends
-def _keep_typed(ctx: Context, status: Status) -> None:
+def keep_typed(ctx: Context, status: Status) -> None:
     if typed := _typed(ctx):
         admit(ctx.chat, typed)
 

@@ -3,15 +3,16 @@
 from contextlib import suppress
 from functools import partial
 from pathlib import PurePosixPath
+from typing import Any
 
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Consult, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Consult, Done, Prepared
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import block, plain
+from houdi.chats.risk import Risk
 from houdi.features.documents import material, passages
 from houdi.features.documents.reading import DocumentSettings, extract, text_of
 from houdi.features.web import links, news, phrases, results
@@ -37,13 +38,13 @@ class Inquiry(Arguments):
     query: str = Field(min_length=1, max_length=limits.QUERY_CHARS)
 
 
-def prepare_page(ctx: Context, args: Page) -> Intent[Page]:
+def prepare_page(ctx: Context, args: Page) -> Prepared[Page]:
     address = links.address_of(ctx, args.target)
     guard.parse(address)
     if ctx.settings.mask(address) != address:
         raise Refusal("Esa dirección lleva una de las claves de Houdi, así que no la abro.")
     resolved = args.model_copy(update={"target": address})
-    return Intent(resolved, f"Abrir esta dirección:\n\n{block(address)}", guarded=not links.is_known(ctx, address))
+    return Prepared(resolved, f"Abrir esta dirección:\n\n{block(address)}", guarded=not links.is_known(ctx, address))
 
 
 def open_page(ctx: Context, args: Page) -> Done | Consult:
@@ -120,7 +121,7 @@ def _read_sources(ctx: Context, found: list[Result], query: str) -> list[str]:
     return texts
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="web.open",
         domain="web",
@@ -161,4 +162,4 @@ declare(
         guarded=True,
         working="Leyendo las fuentes",
     ),
-)
+]

@@ -6,11 +6,12 @@ import re
 from houdi.features.web.links import BARE_ADDRESS, LINK
 from houdi.spanish.countries import country_named
 from houdi.spanish.hearing import Utterance
+from houdi.spanish.ordinals import ORDINAL, place_of
+from houdi.spanish.reading import ABOUT, AND_TELL_ME, MANNER, SUM_IT_UP
 from houdi_common.ports import Json
 from houdi_common.text import fold
 
-ORDINALS = ("primer", "segund", "tercer", "cuart", "quint")
-_NTH = rf"(?P<number>\d{{1,2}}|(?:{'|'.join(ORDINALS)})[oa]?)"
+_NTH = rf"(?P<number>\d{{1,2}}|{ORDINAL})"
 _SEARCH = (
     r"(?:me )?(?:busca|buscame|buscar|buscarme|buscas|busque|busqueme|averigua|averiguame|investiga|fijate|checa"
     r"|consulta)"
@@ -150,21 +151,10 @@ def hear_more(utterance: Utterance) -> Json | None:
 
 
 _OPEN = r"(?:abre|abri|abrir|abrime|abreme|lee|leer|leeme|entra (?:a|en)|visita|mira)"
-SUM_UP = (
-    r"(?:resume|resumi|resumir|resumime|resumeme|resumirme|analiza|analizar|analizame|explicame|(?:haz|hazme|hace"
-    r"|haceme|dame) un resumen(?: corto| breve| cortito)? del?)(?: brevemente| rapido| un poco)?"
-)
-SUM_IT_UP = r"(?:resum[ei](?:me)?l[oa]|analiza(?:me)?l[oa]|explicamel[oa]|(?:haz|hazme|hace|haceme|dame) un resumen)"
-MANNER = (
-    r"(?: en (?:\d+|un|una|dos|tres|cinco|pocas) (?:puntos|lineas?|palabras|parrafos?|frases?)| brevemente| cortito"
-    r"| en espanol)?"
-)
-ABOUT = rf"(?:{SUM_UP}|(?:(?:explicame|contame|cuentame) )?de que (?:se )?(?:trata|habla|va))"
-AND_TELL_ME = r",? y (?:decime|dime|contame|cuentame|explicame|fijate|checa) (?!.*\by\b)(?P<inquiry>[^,;\n]{3,200})"
 
 
 def number_of(word: str) -> str:
-    return next((str(n) for n, stem in enumerate(ORDINALS, 1) if fold(word).startswith(stem)), word)
+    return str(place_of(word) or word)
 
 
 def hear_page(utterance: Utterance) -> Json | None:

@@ -1,16 +1,17 @@
 """Searching the web, and the news."""
 
 import re
+from typing import Any
 
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import block, plain
 from houdi.chats.events import Invocation
+from houdi.chats.risk import Risk
 from houdi.features.web import links, news, phrases, results
 from houdi.features.web.results import Result
 from houdi.features.web.search import Query, search
@@ -41,8 +42,8 @@ def found_for(ctx: Context, text: str, page: int = 1) -> list[Result]:
     return ctx.step.remembering(f"search#{ctx.call.number}", lambda: search(ctx.services, query))
 
 
-def prepare_search(ctx: Context, args: Search) -> Intent[Search]:
-    return Intent(args, f"Buscar en la web:\n\n{block(args.query)}")
+def prepare_search(ctx: Context, args: Search) -> Prepared[Search]:
+    return Prepared(args, f"Buscar en la web:\n\n{block(args.query)}")
 
 
 def search_web(ctx: Context, args: Search) -> Done:
@@ -53,12 +54,12 @@ def search_web(ctx: Context, args: Search) -> Done:
     return _listed(ctx, f"Resultados para «{plain(args.query)}»", found, "web.search", args)
 
 
-def prepare_news(ctx: Context, args: News) -> Intent[News]:
+def prepare_news(ctx: Context, args: News) -> Prepared[News]:
     country = country_named(args.country) or args.country.upper()
     if country and not re.fullmatch("[A-Z]{2}", country):
         raise Refusal(f"No conozco el país «{plain(args.country)}». Usa su código de dos letras, como `country=AR`.")
     preview = f"Buscar noticias sobre:\n\n{block(args.topic)}" if args.topic else "Buscar los titulares del día"
-    return Intent(args.model_copy(update={"country": country}), preview, guarded=bool(args.topic))
+    return Prepared(args.model_copy(update={"country": country}), preview, guarded=bool(args.topic))
 
 
 def latest_news(ctx: Context, args: News) -> Done:
@@ -105,7 +106,7 @@ def more(ctx: Context, args: Arguments) -> Done:
     return search_web(ctx, Search.model_validate(following.args))
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="web.search",
         domain="web",
@@ -187,4 +188,4 @@ declare(
         needs=browsing_is_off,
         working="Buscando",
     ),
-)
+]

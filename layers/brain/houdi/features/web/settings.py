@@ -1,26 +1,21 @@
 """The settings of the web and of news."""
 
-from typing import Annotated
-
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from houdi.actions.context import Context
-from houdi_common.settings import Address, Section, Token, Words
+from houdi.net.settings import NetSettings
+from houdi_common.settings import Address, Token, Words
 
 
-class WebSettings(Section):
+class WebSettings(NetSettings):
     """Web y noticias"""
 
     enable_web_browse: bool = Field(True, description="Permite buscar, leer noticias y abrir páginas.")
     web_search_max_results: int = Field(5, ge=1, le=20, description="Resultados de cada búsqueda.")
-    web_fetch_timeout_ms: float = Field(20_000, gt=0, le=60_000, description="Espera total por una página o servicio.")
     web_fetch_max_bytes: int = Field(2_000_000, ge=1_000, description="Lo que se baja de una página, descomprimido.")
     web_content_max_chars: int = Field(15_000, ge=500, le=50_000, description="Texto de la web que lee el modelo.")
     web_allowed_private_hosts: Words = Field(
         (), description="Servidores de tu red que sí se pueden abrir, como `wiki.interna` o `10.0.0.5:8080`."
-    )
-    houdi_country: Annotated[str, BeforeValidator(str.upper), Field(pattern="^[A-Z]{2}$")] | None = Field(
-        None, description="País de búsquedas y noticias, como `AR`. Por defecto, el de la zona horaria de cada persona."
     )
     tavily_api_key: Token | None = Field(None, description="Clave de Tavily, para buscar con él.")
     tavily_base_url: Address = Field("https://api.tavily.com", description="Dirección de la API de Tavily.")
@@ -31,10 +26,6 @@ class WebSettings(Section):
         "https://html.duckduckgo.com", description="Dirección de DuckDuckGo, que se usa si no hay otro buscador."
     )
     google_news_base_url: Address = Field("https://news.google.com", description="Dirección de Google Noticias.")
-
-    @property
-    def seconds(self) -> float:
-        return self.web_fetch_timeout_ms / 1000
 
 
 def browsing_is_off(ctx: Context) -> str | None:

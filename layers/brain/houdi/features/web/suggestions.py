@@ -11,7 +11,7 @@ from houdi.actions.context import Context
 from houdi.base.ids import digest
 from houdi.base.logs import log
 from houdi.base.markdown import plain
-from houdi.chats.events import Button, Event, Reply, handles
+from houdi.chats.events import Button, Event, Reply
 from houdi.chats.panic import panic_state
 from houdi.chats.step import Step
 from houdi.features.web import links, news
@@ -146,8 +146,7 @@ def suggest(step: Step, interests: Interests, topics: list[Topic], zone: ZoneInf
     return None
 
 
-@handles(SuggestionDue)
-def _due(step: Step, event: SuggestionDue) -> None:
+def fall_due(step: Step, event: SuggestionDue) -> None:
     interests = interests_of(step, step.chat.id)
     if interests.due != event.due:
         return

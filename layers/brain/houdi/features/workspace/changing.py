@@ -1,18 +1,18 @@
 """Making, editing, moving and deleting files, and undoing that."""
 
 from pathlib import PurePosixPath
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
 from houdi.base.markdown import block, code, plain
+from houdi.chats.risk import Risk
 from houdi.features.workspace.paths import FILE, NAME, PATH, QUOTED, THING, WORKSPACE, AtPath, hearing, resolved
 from houdi.spanish.hearing import Utterance
 from houdi_common.limits import host as limits
@@ -42,9 +42,9 @@ def _new_path(ctx: Context, name: str) -> str:
     return name if ctx.call.asked_by == "model" else unquote(name)
 
 
-def prepare_folder(ctx: Context, args: AtPath) -> Intent[AtPath]:
+def prepare_folder(ctx: Context, args: AtPath) -> Prepared[AtPath]:
     path = _new_path(ctx, args.path)
-    return Intent(AtPath(path=path), f"Crear la carpeta {code(path)}.")
+    return Prepared(AtPath(path=path), f"Crear la carpeta {code(path)}.")
 
 
 def make_folder(ctx: Context, args: AtPath) -> Done:
@@ -62,12 +62,12 @@ class Writing(AtPath):
     append: bool = Field(False, description="Agrega al final.")
 
 
-def prepare_write(ctx: Context, args: Writing) -> Intent[Writing]:
+def prepare_write(ctx: Context, args: Writing) -> Prepared[Writing]:
     content = args.content if ctx.call.asked_by == "model" else unquote(args.content)
     verb = "Agregar a" if args.append else "Escribir" if args.overwrite else "Crear"
     shown = f"\n\n{block(head_and_tail(content, _PREVIEWED_CHARS))}" if content else ""
     path = resolved(ctx, args.path) if args.append else args.path
-    return Intent(args.model_copy(update={"content": content, "path": path}), f"{verb} {code(path)}.{shown}")
+    return Prepared(args.model_copy(update={"content": content, "path": path}), f"{verb} {code(path)}.{shown}")
 
 
 def write(ctx: Context, args: Writing) -> Done:
@@ -101,10 +101,10 @@ class Editing(AtPath):
     new: str = Field(max_length=limits.WRITE_CHARS)
 
 
-def prepare_edit(ctx: Context, args: Editing) -> Intent[Editing]:
+def prepare_edit(ctx: Context, args: Editing) -> Prepared[Editing]:
     path = resolved(ctx, args.path)
     old, new = (block(head_and_tail(text, _PREVIEWED_CHARS)) for text in (args.old, args.new))
-    return Intent(args.model_copy(update={"path": path}), f"En {code(path)}, cambiar\n\n{old}\n\npor\n\n{new}")
+    return Prepared(args.model_copy(update={"path": path}), f"En {code(path)}, cambiar\n\n{old}\n\npor\n\n{new}")
 
 
 def edit(ctx: Context, args: Editing) -> Done:
@@ -118,11 +118,11 @@ class Moving(AtPath):
     """A bare new name then stays in the same folder."""
 
 
-def prepare_move(ctx: Context, args: Moving) -> Intent[Moving]:
+def prepare_move(ctx: Context, args: Moving) -> Prepared[Moving]:
     source, destination = resolved(ctx, args.path), args.destination
     if args.rename and "/" not in destination:
         destination = str(PurePosixPath(source).parent / destination)
-    return Intent(Moving(path=source, destination=destination), f"Mover {code(source)} a {code(destination)}.")
+    return Prepared(Moving(path=source, destination=destination), f"Mover {code(source)} a {code(destination)}.")
 
 
 def move(ctx: Context, args: Moving) -> Done:
@@ -158,7 +158,7 @@ class Removing(Arguments):
     )
 
 
-def prepare_remove(ctx: Context, args: Removing) -> Intent[Removing]:
+def prepare_remove(ctx: Context, args: Removing) -> Prepared[Removing]:
     """The runner says what each name really is, and that is what gets approved."""
     found = ctx.on_host(Inspect(paths=[resolved(ctx, name) for name in args.paths]))
     paths = [entry.path for entry in found.entries]
@@ -168,7 +168,7 @@ def prepare_remove(ctx: Context, args: Removing) -> Intent[Removing]:
         "Podrás deshacerlo con /undo." if found.undoable else "**No se puede deshacer**: no puedo respaldar tanto."
     )
     preview = "Borrar del workspace:\n" + "\n".join(f"- {_described(entry)}" for entry in found.entries)
-    return Intent(Removing(paths=paths), f"{preview}\n\n{way_back}", summary=f"borrar {', '.join(paths)}")
+    return Prepared(Removing(paths=paths), f"{preview}\n\n{way_back}", summary=f"borrar {', '.join(paths)}")
 
 
 def _described(entry: Entry) -> str:
@@ -206,7 +206,7 @@ def undo(ctx: Context, args: Arguments) -> Done:
     return Done("\n- ".join([f"{opening} «{plain(undone.what)}».", *rows]))
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="workspace.mkdir",
         domain="workspace",
@@ -328,6 +328,7 @@ declare(
     ),
     Action(
         name="workspace.undo",
+        undoes=True,
         domain="workspace",
         summary="Deshace el último cambio en el workspace",
         arguments=Arguments,
@@ -339,4 +340,4 @@ declare(
         tool="undo_last_change",
         on_host=True,
     ),
-)
+]

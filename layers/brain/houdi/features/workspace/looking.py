@@ -1,18 +1,18 @@
 """Listing, reading and sending files."""
 
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import block, code
 from houdi.base.settings import FileSettings
 from houdi.chats.events import File
+from houdi.chats.risk import Risk
 from houdi.features.workspace.paths import FILE, NAME, PATH, WORKSPACE, AtPath, hearing, with_path_resolved
 from houdi.spanish.hearing import Utterance
 from houdi_common.jobs import files_prefix
@@ -98,7 +98,7 @@ def send(ctx: Context, args: AtPath) -> Done:
     return Done(f"Aquí está {code(uploaded.path)} ({size_in_words(uploaded.size)}).", files=[file])
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="workspace.list",
         domain="workspace",
@@ -194,4 +194,4 @@ declare(
         on_host=True,
         working="Buscando el archivo",
     ),
-)
+]

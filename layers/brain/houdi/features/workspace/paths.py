@@ -7,7 +7,7 @@ from typing import TypeVar
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Arguments, Intent
+from houdi.actions.action import Arguments, Prepared
 from houdi.actions.context import Context
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
@@ -51,9 +51,9 @@ class AtPath(Arguments):
 P = TypeVar("P", bound=AtPath)
 
 
-def with_path_resolved(ctx: Context, args: P) -> Intent[P]:
+def with_path_resolved(ctx: Context, args: P) -> Prepared[P]:
     path = resolved(ctx, args.path)
-    return Intent(args.model_copy(update={"path": path}), code(path))
+    return Prepared(args.model_copy(update={"path": path}), code(path))
 
 
 def hearing(*patterns: str) -> Hear:

@@ -1,4 +1,4 @@
-"""The sentences that the shipped weights are fitted to: one file per domain, all of it model-labelled.
+"""The sentences that the shipped weights are fitted to: one file per domain, in its feature, all of it model-labelled.
 
 In a line, `{a|b|}` is a choice, and `<name>` is a choice among that entry of `phrases.txt`.
 `must_not_act.txt` is not fitted to: it holds plain sentences that no version of the router may act on.
@@ -10,14 +10,23 @@ import re
 from functools import cache
 from pathlib import Path
 
-from houdi.router.weights import LABELS
+from houdi.actions.catalog import Catalog
+from houdi.router.weights import CHAT
 
 _CHOICE = re.compile(r"\{([^{}]*)\}|<(\w+)>")
 
 
 def lines(name: str) -> list[str]:
-    text = Path(__file__).with_name(f"{name}.txt").read_text(encoding="utf-8")
-    return [line for line in text.splitlines() if line and not line.startswith("#")]
+    return _read(Path(__file__).with_name(f"{name}.txt"))
+
+
+def by_label(catalog: Catalog) -> dict[str, list[str]]:
+    own = {name: _read(domain.corpus) for name, domain in catalog.domains.items() if domain.corpus}
+    return own | {CHAT: lines(CHAT)}
+
+
+def _read(path: Path) -> list[str]:
+    return [line for line in path.read_text(encoding="utf-8").splitlines() if line and not line.startswith("#")]
 
 
 @cache
@@ -35,5 +44,5 @@ def expand(line: str, chance: random.Random) -> str:
     return " ".join(line.split())
 
 
-def digest() -> str:
-    return hashlib.sha256(repr([lines(name) for name in (*LABELS, "phrases")]).encode()).hexdigest()[:16]
+def digest(catalog: Catalog) -> str:
+    return hashlib.sha256(repr([*by_label(catalog).values(), lines("phrases")]).encode()).hexdigest()[:16]

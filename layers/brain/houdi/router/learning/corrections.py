@@ -23,11 +23,12 @@ _UNIT = 0.075
 _LEAST_BYTES_PER_FEATURE = 4
 
 
-def corrected(current: Tuning, taught: Sequence[tuple[str, str]], passes: int) -> Tuning:
-    """`current` with its corrections fitted anew to `taught`: texts and their true domains, oldest first."""
+def corrected(serving: Router, taught: Sequence[tuple[str, str]], passes: int) -> Tuning:
+    """Its tuning, with the corrections fitted anew to `taught`: texts and their true domains, oldest first."""
     totals = accumulate(len(text) for text, _ in reversed(taught))
     taught = taught[sum(total > limits.FITTED_CHARS for total in totals) :]
-    router = Router(current.model_copy(update={"corrections": ""}))
+    current = serving.tuning
+    router = serving.tuned(current.model_copy(update={"corrections": ""}))
     anchors = _anchors(router, Counter(label for _, label in taught))
     samples = [
         fitting.Sample(tokens, label, _handicapped(router.scores(text), label, margin))
@@ -45,10 +46,11 @@ def corrected(current: Tuning, taught: Sequence[tuple[str, str]], passes: int) -
 def _anchors(router: Router, counts: Counter[str]) -> list[tuple[str, str]]:
     """The declared examples, and the shipped corpus where labels are few, keep what this traffic seldom mentions."""
     chance = random.Random(0)
-    lines = [(line, label) for label in LABELS if counts[label] < _WELL_COVERED for line in corpus.lines(label)]
+    shipped = corpus.by_label(router.catalog)
+    lines = [(line, label) for label in LABELS if counts[label] < _WELL_COVERED for line in shipped.get(label, ())]
     return [
         *((corpus.expand(line, chance), label) for line, label in lines * _SENTENCES_PER_LINE),
-        *((text, action.domain) for action in router.routes.actions.values() for text in action.examples),
+        *((text, a.domain) for a in router.routes.actions.values() if a.domain in LABELS for text in a.examples),
     ]
 
 

@@ -58,14 +58,14 @@ def split(labelled: Sequence[Case]) -> tuple[list[Case], list[Case]]:
     return [case for case in labelled if case not in held], [case for case in labelled if case in held]
 
 
-def fit(current: Tuning, labelled: Sequence[Case], passes: int) -> Verdict:
+def fit(current: Router, labelled: Sequence[Case], passes: int) -> Verdict:
     from houdi.router.learning.corrections import corrected
 
     taught, held = split(labelled)
     if not held:
         return Verdict(None, "Ningún pedido quedó aparte para comprobar el ajuste: hacen falta más.")
     candidate = corrected(current, taught, passes)
-    before, after = _judged(current, held), _judged(candidate, held)
+    before, after = _judged(current, held), _judged(current.tuned(candidate), held)
     found = (
         f"En {len(held)} pedidos que no usé para ajustar, "
         f"la versión actual falla {before.errors} y la nueva {after.errors}."
@@ -77,51 +77,52 @@ def fit(current: Tuning, labelled: Sequence[Case], passes: int) -> Verdict:
     return _checked(current, candidate, found + " Acierta con más seguridad." * (after.errors == before.errors))
 
 
-def calibrate(current: Tuning, labelled: Sequence[Case]) -> Verdict:
+def calibrate(current: Router, labelled: Sequence[Case]) -> Verdict:
     from houdi.router import fitting
 
     # Fitted corrections are overconfident on their own sentences, so both halves come from the held-out part.
-    usable = split(labelled)[1] if current.corrections else labelled
-    router = Router(current)
-    scores, labels = [router.scores(text) for text, _ in usable], [label for _, label in usable]
+    usable = split(labelled)[1] if current.tuning.corrections else labelled
+    scores, labels = [current.scores(text) for text, _ in usable], [label for _, label in usable]
     if len(usable) < 2:
         return Verdict(None, "No hay suficientes pedidos que la versión actual no haya visto.")
     sharpness = fitting.best_sharpness(scores[::2], labels[::2])
-    before, after = (fitting.log_loss(scores[1::2], labels[1::2], value) for value in (current.sharpness, sharpness))
+    before, after = (
+        fitting.log_loss(scores[1::2], labels[1::2], value) for value in (current.tuning.sharpness, sharpness)
+    )
     errors = f"{before:.3f} con la versión actual y {after:.3f} con la nueva".replace(".", ",")
     found = f"En {len(usable) // 2} pedidos aparte, el error de la confianza es {errors}."
     return (
-        _checked(current, current.model_copy(update={"sharpness": sharpness}), found)
+        _checked(current, current.tuning.model_copy(update={"sharpness": sharpness}), found)
         if after < before - _NOTICEABLE_LOSS
         else Verdict(None, found)
     )
 
 
-def with_negatives(current: Tuning, records: Sequence[Routed], per_action: int, at_least: int) -> Verdict:
+def with_negatives(current: Router, records: Sequence[Routed], per_action: int, at_least: int) -> Verdict:
     """Requests on which acting alone was rejected, unless one like them was accepted or is a declared example."""
-    router, accepted = Router(current), defaultdict(list)
+    accepted = defaultdict(list)
     acted = [(routed, words_of(routed.text)) for routed in records if len(routed.guess.actions) == 1]
     for routed, tokens in acted:
         if routed.right:
             accepted[routed.guess.actions[0]].append(fingerprints(tokens))
-    negatives, added = {action: list(known) for action, known in current.negatives.items()}, 0
+    negatives, added = {action: list(known) for action, known in current.tuning.negatives.items()}, 0
     for routed, tokens in acted:
         action, marks = routed.guess.actions[0], fingerprints(tokens)
         known = negatives.get(action, [])
         room = len(known) < per_action and sum(map(len, negatives.values())) < limits.LEARNED_NEGATIVES
         if routed.mistake and marks and room:
-            declared = router.routes.likeness(tokens).example.get(action, 0.0)
+            declared = current.routes.likeness(tokens).example.get(action, 0.0)
             if max(declared, overlap(set(marks), known + accepted[action])) < SAME_REQUEST:
                 negatives[action], added = [*known, marks], added + 1
     found = f"Negativos nuevos: {added}."
     if added < at_least:
         return Verdict(None, found)
-    return _checked(current, current.model_copy(update={"negatives": negatives}), found)
+    return _checked(current, current.tuning.model_copy(update={"negatives": negatives}), found)
 
 
-def regression(current: Tuning, candidate: Tuning) -> str | None:
+def regression(current: Router, candidate: Tuning) -> str | None:
     """A shipped case that `candidate` gets wrong: one that it must not act on, or a declared example that it loses."""
-    old, new = Router(current), Router(candidate)
+    old, new = current, current.tuned(candidate)
     for text in corpus.lines("must_not_act"):
         if new.route(text, _SITUATION).calls:
             return f"actuaría ante «{text}»"
@@ -131,7 +132,7 @@ def regression(current: Tuning, candidate: Tuning) -> str | None:
     return None
 
 
-def _checked(current: Tuning, candidate: Tuning, found: str) -> Verdict:
+def _checked(current: Router, candidate: Tuning, found: str) -> Verdict:
     problem = regression(current, candidate)
     return Verdict(None, f"{found} Pero la nueva {problem}.") if problem else Verdict(candidate, found)
 
@@ -140,10 +141,11 @@ def _actions(decision: Decision) -> list[str]:
     return [call.action.name for call in decision.calls]
 
 
-def _judged(tuning: Tuning, held: Sequence[Case]) -> _Score:
+def _judged(router: Router, held: Sequence[Case]) -> _Score:
     from houdi.router import fitting
 
-    router = Router(tuning)
     wrong = [found for text, label in held if (found := router.route(text, _SITUATION)).domain != label]
-    doubt = fitting.log_loss([router.scores(text) for text, _ in held], [label for _, label in held], tuning.sharpness)
+    doubt = fitting.log_loss(
+        [router.scores(text) for text, _ in held], [label for _, label in held], router.tuning.sharpness
+    )
     return _Score(len(wrong), round(doubt, 3), sum(bool(decision.calls) for decision in wrong))

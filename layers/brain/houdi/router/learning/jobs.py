@@ -4,10 +4,10 @@ from typing import Literal
 
 from houdi.base.markdown import code
 from houdi.chats.chat import Slot
-from houdi.chats.events import Event, Notice, Reply, handles
+from houdi.chats.events import Event, Notice, Reply
 from houdi.chats.feed import Progress
 from houdi.chats.step import Step
-from houdi.chats.transaction import Changes
+from houdi.chats.transaction import ChatTransaction
 from houdi.router.learning import improving, records, statistics, versions
 from houdi.router.learning.improving import Verdict
 from houdi.router.learning.settings import LearningSettings
@@ -61,7 +61,6 @@ class GuardCanary(Event):
     """Tells its canary from a later one, which has a timer of its own."""
 
 
-@handles(Improve)
 def improve(step: Step, job: Improve) -> None:
     if step.chat.id != BACKGROUND:
         step.post(BACKGROUND, job, lane=_WORK_LANE)
@@ -70,7 +69,7 @@ def improve(step: Step, job: Improve) -> None:
     active = versions.rollout_in(step).active
 
     def attempt() -> Verdict:
-        current = versions.tuning_of(step.services, active)
+        current = versions.router_for(step.services, versions.Arm("A", active))
         labelled = improving.cases(records.latest(step.services.store, job.count))
         return (
             improving.fit(current, labelled, job.passes) if job.how == "fit" else improving.calibrate(current, labelled)
@@ -85,13 +84,11 @@ def improve(step: Step, job: Improve) -> None:
     step.post(job.chat, Improved(reply=Reply(text=text, route=job.route), request=job.request))
 
 
-@handles(Improved)
 def improved(step: Step, event: Improved) -> None:
     step.say(event.reply)
     step.progress.append(Progress(request=event.request, status="done"))
 
 
-@handles(Mine)
 def mine(step: Step, event: Mine) -> None:
     chosen, last, rollout = step.settings(LearningSettings), step.chat.slot(Mined), versions.rollout_in(step)
     if not chosen.houdi_intent_router_hard_negatives_enabled or (last and last.at > event.cause):
@@ -99,7 +96,7 @@ def mine(step: Step, event: Mine) -> None:
     step.chat.keep(Mined(at=step.now))
     count = min(chosen.houdi_intent_router_hard_negatives_read_limit, limits.RECORDS_READ)
     verdict = improving.with_negatives(
-        versions.tuning_of(step.services, rollout.active),
+        versions.router_for(step.services, versions.Arm("A", rollout.active)),
         # What an admin rolled back must not return by itself.
         [routed for routed in records.latest(step.services.store, count) if routed.at >= rollout.rolled_back_at],
         chosen.houdi_intent_router_hard_negatives_max_per_route,
@@ -109,12 +106,11 @@ def mine(step: Step, event: Mine) -> None:
         versions.add(step, verdict.tuning, "negativos", step.now, activate=True)
 
 
-def watch(changes: Changes, settings: Settings, canary: Trial, now: float) -> None:
+def watch(changes: ChatTransaction, settings: Settings, canary: Trial, now: float) -> None:
     wait = settings(LearningSettings).houdi_intent_router_canary_guard_poll_ms / 1000
     changes.arm(BACKGROUND, GuardCanary(since=canary.since), now + wait)
 
 
-@handles(GuardCanary)
 def guard_canary(step: Step, event: GuardCanary) -> None:
     chosen, rollout = step.settings(LearningSettings), versions.rollout_in(step)
     canary = rollout.canary

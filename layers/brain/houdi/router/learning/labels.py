@@ -3,13 +3,14 @@
 import re
 from functools import partial
 
-from houdi.actions import catalog
-from houdi.actions.action import Risk
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
-from houdi.actions.forgetting import Forgetting, on_forget
+from houdi.actions.forgetting import Forgetting
 from houdi.base.transaction import Transaction, until_settled
 from houdi.chats.chat import Chat, Slot, chat_key
 from houdi.chats.events import Status
+from houdi.chats.risk import Risk
+from houdi.policy.gate import usable_tools
 from houdi.router import ngrams
 from houdi.router.learning import records
 from houdi.router.learning.jobs import BACKGROUND, Mine
@@ -19,20 +20,17 @@ from houdi.router.learning.versions import Arm, Curated
 from houdi.router.router import Decision
 from houdi.router.routes import fingerprints
 from houdi.router.weights import CHAT
-from houdi.turn.observers import when_turn_ends
-from houdi.turn.prompt import usable_tools
 from houdi_common.limits import router as limits
 from houdi_common.ports import Key
 from houdi_common.text import fold
 
 _NOTE, _ANSWERED = "router.decision", "router.answered"
-_UNDO, _MORE_TOOLS = "workspace.undo", "help.tools"
+_MORE_TOOLS = "help.tools"
 _CORRECTION = re.compile(
     r"(?:no+\W+)*(?:yo )?(?:me referia|quise decir|queria decir|no (?:era|es) eso|eso no (?:era|es lo que)"
     r"|no (?:te )?(?:pedi|queria) eso|(?:me )?entendiste mal|no me entendiste)|(?:no+\W+)+(?:te pedi|me refiero"
     r"|hablaba)"
 )
-_ANSWERED_FROM_THE_PROMPT = ("memory", "documents", "system")
 
 
 class Previous(Slot):
@@ -70,7 +68,6 @@ def note_answer(ctx: Context) -> None:
     ctx.turn.notes[_ANSWERED] = {}
 
 
-@when_turn_ends
 def record(ctx: Context, status: Status) -> None:
     turn = ctx.turn
     if turn.message.origin == "schedule" or not turn.message.remember:
@@ -78,7 +75,7 @@ def record(ctx: Context, status: Status) -> None:
     routed = Routed.unpack(turn.notes[_NOTE]) if _NOTE in turn.notes else None
     outcome = _outcome(ctx, routed, status) if routed else None
     _judge_previous(ctx, outcome)
-    known = catalog.load()
+    known = catalog_of(ctx.services).actions
     involved = [name for name, _, _ in turn.outcomes] + (routed.guess.actions if routed else [])
     if routed is None:
         return
@@ -93,7 +90,7 @@ def record(ctx: Context, status: Status) -> None:
 
 
 def _outcome(ctx: Context, routed: Routed, status: Status) -> Outcome | None:
-    turn, guessed, known = ctx.turn, routed.guess.domain, catalog.load()
+    turn, guessed, known = ctx.turn, routed.guess.domain, catalog_of(ctx.services).actions
     by_router = {what for _, asked_by, what in turn.outcomes if asked_by == "router"}
     if "denied" in by_router:
         return Outcome(evidence="denial", mistake=True)
@@ -104,8 +101,7 @@ def _outcome(ctx: Context, routed: Routed, status: Status) -> Outcome | None:
     by_model = [(name, what) for name, asked_by, what in turn.outcomes if asked_by == "model" and name != _MORE_TOOLS]
     used: list[str] = [known[name].domain for name, what in by_model if what == "done" and name in known]
     if used:
-        # Commands are always on offer and can do what the file tools do, so their use does not tell the two apart.
-        vague = set(used) == {"shell"} and guessed in ("workspace", "documents")
+        vague = all(guessed in catalog_of(ctx.services).domains[domain].stands_in_for for domain in used)
         return None if vague else Outcome(evidence="tool", label=guessed if guessed in used else used[0])
     if status == "done" and not turn.outcomes and turn.transcript and _chose_no_tool(ctx, routed):
         return Outcome(evidence="no-tool", label=CHAT)
@@ -117,9 +113,15 @@ def _chose_no_tool(ctx: Context, routed: Routed) -> bool:
     guessed = routed.guess.domain
     if guessed == CHAT:
         return True
-    if routed.reason != "unheard" or guessed in _ANSWERED_FROM_THE_PROMPT or "?" in ctx.turn.transcript[-1].text:
+    domain = catalog_of(ctx.services).domains.get(guessed)
+    if (
+        routed.reason != "unheard"
+        or not domain
+        or domain.answered_from_the_prompt
+        or "?" in ctx.turn.transcript[-1].text
+    ):
         return False
-    tools = [action for action in catalog.load().values() if action.tool and action.domain == guessed]
+    tools = [action for action in catalog_of(ctx.services).actions.values() if action.tool and action.domain == guessed]
     return len(tools) == sum(action.domain == guessed for action in usable_tools(ctx))
 
 
@@ -136,18 +138,17 @@ def _judge_previous(ctx: Context, outcome: Outcome | None) -> None:
 
 
 def _verdict(ctx: Context, previous: Previous, outcome: Outcome | None) -> Outcome | None:
-    turn, known = ctx.turn, catalog.load()
+    turn, known = ctx.turn, catalog_of(ctx.services).actions
     if _ANSWERED in turn.notes:
         return Outcome(evidence="answer", label=previous.domain)
     if _CORRECTION.match(fold(turn.message.text[:80]).lstrip("¡ ")):
         meant = outcome.label if outcome and outcome.evidence == "tool" else None
         return Outcome(evidence="correction", label=meant, mistake=bool(previous.actions))
-    undone = any(name == _UNDO and what == "done" for name, _, what in turn.outcomes)
-    changed_files = any(
-        name != _UNDO and name in known and known[name].domain == "workspace" and known[name].risk >= Risk.CHANGE
-        for name in previous.actions
-    )
-    return Outcome(evidence="undo", mistake=True) if undone and changed_files else None
+    done = (known[name] for name, _, what in turn.outcomes if what == "done" and name in known)
+    undone = {action.domain for action in done if action.undoes}
+    before = (known[name] for name in previous.actions if name in known)
+    regretted = any(action.domain in undone and action.risk >= Risk.CHANGE and not action.undoes for action in before)
+    return Outcome(evidence="undo", mistake=True) if regretted else None
 
 
 def _mine_later(ctx: Context) -> None:
@@ -158,7 +159,6 @@ def _mine_later(ctx: Context) -> None:
         )
 
 
-@on_forget
 def forget(ctx: Context, forgetting: Forgetting) -> None:
     store = ctx.services.store
     for chat in forgetting.chats:

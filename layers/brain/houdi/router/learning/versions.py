@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from pydantic import Field
 
+from houdi.actions.catalog import catalog_of
 from houdi.base.errors import Refusal
 from houdi.base.ids import shard, short_id
 from houdi.base.markdown import code
@@ -130,7 +131,9 @@ def tuning_of(services: Services, version: str) -> Tuning:
 
 
 def router_for(services: Services, arm: Arm, curated: Curated | None = None) -> Router:
-    return Router(with_phrases(tuning_of(services, arm.version).model_copy(update=arm.changes), curated))
+    return Router(
+        catalog_of(services), with_phrases(tuning_of(services, arm.version).model_copy(update=arm.changes), curated)
+    )
 
 
 def with_phrases(tuning: Tuning, curated: Curated | None) -> Tuning:

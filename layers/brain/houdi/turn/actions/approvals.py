@@ -1,18 +1,19 @@
 """Answering approvals, and the standing ones."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Handover, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Handover
+from houdi.actions.choosing import Ambiguous, Choice
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code
 from houdi.chats.chat import Wait
 from houdi.chats.panic import panic_state
-from houdi.chats.state import Decision
+from houdi.chats.risk import Risk
+from houdi.chats.state import ApprovalAnswer
 from houdi.policy import approvals
 from houdi.policy.approvals import Settled
 from houdi.policy.standing import Standing, standing_key, standing_of
@@ -31,7 +32,7 @@ class Approve(Which):
 
 
 def approve(ctx: Context, args: Approve) -> Handover:
-    wait = _find(ctx, args.id)
+    wait = _find(ctx, args.id, "/approve {}" + " siempre" * bool(args.always))
     if wait.person != ctx.person.id:
         raise Refusal("Solo puede aprobarlo quien lo pidió.")
     if not args.id and ctx.turn.order <= wait.asked:
@@ -40,24 +41,27 @@ def approve(ctx: Context, args: Approve) -> Handover:
         raise Refusal(f"Ya tienes {limits.STANDING_APPROVALS} permisos permanentes. Revoca alguno con /allowed.")
     approvals.settle(ctx.chat, wait.id, "ya fue aprobada")
     return Handover(
-        Decision(turn=wait.turn, approval=wait.id, approved=True, always=bool(args.always), request=ctx.turn.request)
+        ApprovalAnswer(
+            turn=wait.turn, approval=wait.id, approved=True, always=bool(args.always), request=ctx.turn.request
+        )
     )
 
 
 def deny(ctx: Context, args: Which) -> Handover:
-    wait = _find(ctx, args.id)
+    wait = _find(ctx, args.id, "/deny {}")
     if wait.person != ctx.person.id and ctx.person.role < Role.ADMIN:
         raise Refusal("Solo puede rechazarlo quien lo pidió, o un administrador.")
     approvals.settle(ctx.chat, wait.id, "ya fue rechazada")
-    return Handover(Decision(turn=wait.turn, approval=wait.id, approved=False, request=ctx.turn.request))
+    return Handover(ApprovalAnswer(turn=wait.turn, approval=wait.id, approved=False, request=ctx.turn.request))
 
 
-def _find(ctx: Context, id_: str) -> Wait:
+def _find(ctx: Context, id_: str, command: str) -> Wait:
     pending = approvals.pending(ctx.step)
     if not id_:
         own = [wait for wait in pending if wait.person == ctx.person.id]
         if len(own) > 1:
-            raise Refusal(f"Hay varias aprobaciones pendientes. Dime cuál, con su código:\n\n{_listed(ctx, own)}")
+            choices = [Choice(w.id, command.format(w.id), f"{w.id} {w.summary}", _row(ctx, w)) for w in own]
+            raise Ambiguous(ctx, "Hay varias aprobaciones pendientes.", choices)
         if not own:
             raise Refusal("No tienes aprobaciones pendientes.")
         return own[0]
@@ -70,20 +74,17 @@ def _find(ctx: Context, id_: str) -> Wait:
     raise Refusal(f"La aprobación {name} {state}." if state else f"No hay ninguna aprobación {name} en este chat.")
 
 
-def _listed(ctx: Context, waits: list[Wait]) -> str:
-    return "\n".join(
-        f"- {code(w.id)}: {code(shorten(w.summary, 200))} (vence en {duration_in_words(w.expires_at - ctx.now)})"
-        for w in waits
-    )
+def _row(ctx: Context, wait: Wait) -> str:
+    left = duration_in_words(wait.expires_at - ctx.now)
+    return f"{code(wait.id)}: {code(shorten(wait.summary, 200))} (vence en {left})"
 
 
 def list_pending(ctx: Context, args: Arguments) -> Done:
     waits = [w for w in approvals.pending(ctx.step) if w.person == ctx.person.id or ctx.person.role >= Role.ADMIN]
     if not waits:
         return Done("No hay aprobaciones pendientes.")
-    return Done(
-        f"**Aprobaciones pendientes**\n{_listed(ctx, waits)}\n\nResponde con `/approve CÓDIGO` o `/deny CÓDIGO`."
-    )
+    rows = "\n".join(f"- {_row(ctx, wait)}" for wait in waits)
+    return Done(f"**Aprobaciones pendientes**\n{rows}\n\nResponde con `/approve CÓDIGO` o `/deny CÓDIGO`.")
 
 
 def _standing(ctx: Context) -> list[Standing]:
@@ -118,7 +119,7 @@ def revoke(ctx: Context, args: Revoke) -> Done:
     return Done("Revocado. Volveré a preguntar por:\n" + "\n".join(f"- {code(s.summary)}" for s in chosen))
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="approval.list",
         domain="system",
@@ -177,4 +178,4 @@ declare(
         run=revoke,
         slash=["/allowed revoke <número|todos:which>"],
     ),
-)
+]

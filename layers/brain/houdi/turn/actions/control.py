@@ -1,15 +1,18 @@
 """Seeing and stopping what runs: `/task running`, `/kill` and `/panic`."""
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from typing import Any
+
+from houdi.actions.action import Action, Arguments, Done
+from houdi.actions.choosing import Ambiguous, Choice
 from houdi.actions.context import Context
 from houdi.actions.switch import Switch
-from houdi.base.errors import Ambiguous, Refusal
+from houdi.base.errors import Refusal
 from houdi.base.markdown import code
 from houdi.chats.inbox import PANIC_WORDS
 from houdi.chats.jobs import StoredJob, jobs_of
 from houdi.chats.orders import Order
 from houdi.chats.panic import PANIC, Panic, panic_state
+from houdi.chats.risk import Risk
 from houdi.policy.approvals import VOIDED_BY_PANIC
 from houdi.roster.host import host_names
 from houdi.roster.people import Role
@@ -19,7 +22,6 @@ from houdi_common.ports import Json
 from houdi_common.text import duration_in_words, shorten
 
 _SHORTEST_ID = 3
-_BUTTONS = 10
 
 
 def _jobs(ctx: Context) -> list[StoredJob]:
@@ -29,18 +31,18 @@ def _jobs(ctx: Context) -> list[StoredJob]:
     return sorted((job for job in visible if not job.given_up), key=lambda job: job.sent_at)
 
 
-def _listed(ctx: Context, jobs: list[StoredJob]) -> str:
-    return "\n".join(
-        f"- {code(job.shown_id)}: {code(shorten(job.what, 100))} en {code(job.runner)}, "
+def _row(ctx: Context, job: StoredJob) -> str:
+    return (
+        f"{code(job.shown_id)}: {code(shorten(job.what, 100))} en {code(job.runner)}, "
         f"{'en ejecución' if job.deadline else 'en espera'} desde hace {duration_in_words(ctx.now - job.sent_at)}"
-        for job in jobs
     )
 
 
 def running(ctx: Context, args: Arguments) -> Done:
     if not (jobs := _jobs(ctx)):
         return Done("No hay trabajos en curso.")
-    return Done(f"**Trabajos en curso**\n{_listed(ctx, jobs)}\n\nPara detener uno: `/kill {jobs[0].shown_id}`.")
+    rows = "\n".join(f"- {_row(ctx, job)}" for job in jobs)
+    return Done(f"**Trabajos en curso**\n{rows}\n\nPara detener uno: `/kill {jobs[0].shown_id}`.")
 
 
 class Kill(Arguments):
@@ -53,8 +55,11 @@ def kill(ctx: Context, args: Kill) -> Done:
     if not chosen:
         raise Refusal(f"No hay un trabajo {code(shorten(id_, 20))} en curso." if id_ else "No hay trabajos en curso.")
     if len(chosen) > 1:
-        choices = {f"/kill {job.shown_id}": " ".join([job.shown_id, *job.what.split()]) for job in chosen[:_BUTTONS]}
-        raise Ambiguous(f"Dime cuál, con `/kill CÓDIGO`:\n\n{_listed(ctx, chosen)}", choices)
+        choices = [
+            Choice(job.shown_id, f"/kill {job.shown_id}", " ".join([job.shown_id, *job.what.split()]), _row(ctx, job))
+            for job in chosen
+        ]
+        raise Ambiguous(ctx, f"Hay {len(chosen)} trabajos en curso.", choices)
     (job,) = chosen
     ctx.step.order(Order(runner=job.runner, kill=[job.id]))
     return Done(f"Pedí detener el trabajo {code(job.shown_id)}; el equipo lo confirmará en su chat.", audit=job.id)
@@ -90,7 +95,7 @@ def hear_panic(utterance: Utterance) -> Json | None:
     return None if utterance.match(PANIC_WORDS) is None else {"state": "on"}
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="job.list",
         domain="system",
@@ -127,4 +132,4 @@ declare(
         hear=hear_panic,
         role=Role.ADMIN,
     ),
-)
+]

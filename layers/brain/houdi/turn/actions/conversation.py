@@ -1,14 +1,15 @@
 """Steering the conversation: ask the model, start over, stop."""
 
 from collections import defaultdict
+from typing import Any
 
-from houdi.actions.action import Action, Arguments, Consult, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Consult, Done
 from houdi.actions.context import Context
 from houdi.actions.listing import Focus, Listing
 from houdi.chats.chat import EVERYONE
 from houdi.chats.events import MAIN
 from houdi.chats.orders import Order
+from houdi.chats.risk import Risk
 from houdi.roster.people import Role
 from houdi.spanish.hearing import matching
 from houdi.turn import advance
@@ -47,7 +48,7 @@ def stop(ctx: Context, args: Arguments) -> Done:
     return Done("Detenido." if waits or queued else "No había nada en curso.")
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="chat.ask",
         domain="system",
@@ -100,4 +101,4 @@ declare(
         slash=["/stop"],
         role=Role.GUEST,
     ),
-)
+]

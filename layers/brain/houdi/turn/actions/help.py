@@ -2,25 +2,37 @@
 
 from typing import Any
 
-from pydantic import Field
-
-from houdi.actions import catalog
-from houdi.actions.action import DOMAINS, Action, Arguments, Domain, Done, Risk
+from houdi.actions.action import Action, Arguments, Done
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.actions.slash import syntax
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
+from houdi.chats.risk import Risk
 from houdi.models.providers import NO_MODEL, default_model
+from houdi.policy.gate import usable_tools
 from houdi.roster.people import Role
 from houdi.spanish.hearing import matching
-from houdi.turn.prompt import usable_tools
 from houdi_common import __version__
+from houdi_common.ports import Json
 from houdi_common.text import fold, shorten
 
 
-def _visible(ctx: Context) -> dict[Domain, list[Action[Any]]]:
-    actions = [action for action in catalog.load().values() if action.slash and ctx.person.role >= action.role]
-    return {domain: own for domain in DOMAINS if (own := [action for action in actions if action.domain == domain])}
+def _visible(ctx: Context) -> dict[str, list[Action[Any]]]:
+    actions = [
+        action
+        for action in catalog_of(ctx.services).actions.values()
+        if action.slash and ctx.person.role >= action.role
+    ]
+    return {
+        domain: own
+        for domain in catalog_of(ctx.services).domains
+        if (own := [action for action in actions if action.domain == domain])
+    }
+
+
+def _title(ctx: Context, domain: str) -> str:
+    return catalog_of(ctx.services).domains[domain].title
 
 
 def _commands(actions: list[Action[Any]]) -> str:
@@ -53,14 +65,14 @@ class Topic(Arguments):
 def help_(ctx: Context, args: Topic) -> Done:
     visible, topic = _visible(ctx), fold(args.topic).removeprefix("/")
     if not topic:
-        sections = [f"**{DOMAINS[domain]}**\n{_commands(actions)}" for domain, actions in visible.items()]
+        sections = [f"**{_title(ctx, domain)}**\n{_commands(actions)}" for domain, actions in visible.items()]
         return Done(
             "\n\n".join(["Escríbeme con tus palabras, o usa un comando.", *sections, "Más detalle: `/help exec`."])
         )
     everything = [action for actions in visible.values() for action in actions]
     found = [action for action in everything if any(syntax(source).words[0] == topic for source in action.slash)]
     found = found or [
-        action for action in everything if topic == action.domain or topic in fold(DOMAINS[action.domain])
+        action for action in everything if topic == action.domain or topic in fold(_title(ctx, action.domain))
     ]
     if not found:
         raise Refusal(f"No tengo ayuda sobre «{plain(shorten(args.topic, 40))}». Con /help ves todos los comandos.")
@@ -73,7 +85,7 @@ def _explained(action: Action[Any]) -> str:
 
 
 def domains(ctx: Context, args: Arguments) -> Done:
-    rows = (f"- **{DOMAINS[domain]}** ({code(domain)}): {_commands(own)}" for domain, own in _visible(ctx).items())
+    rows = (f"- **{_title(ctx, domain)}** ({code(domain)}): {_commands(own)}" for domain, own in _visible(ctx).items())
     return Done("**Dominios**\n" + "\n".join(rows))
 
 
@@ -82,21 +94,29 @@ def version(ctx: Context, args: Arguments) -> Done:
 
 
 class MoreTools(Arguments):
-    domain: Domain = Field(description="schedule: recordatorios; skills: reglas permanentes; system: el propio Houdi.")
+    domain: str
+
+
+def _domain_parameter(ctx: Context) -> Json:
+    known = catalog_of(ctx.services).domains
+    hints = "; ".join(f"{name}: {domain.hint}" for name, domain in known.items() if domain.hint)
+    return {"domain": {"description": f"{hints}.", "enum": list(known), "type": "string"}}
 
 
 def more_tools(ctx: Context, args: MoreTools) -> Done:
     names = [action.tool for action in usable_tools(ctx) if action.domain == args.domain and action.tool]
     if not names:
         reasons = (
-            action.needs(ctx) for action in catalog.load().values() if action.needs and action.domain == args.domain
+            action.needs(ctx)
+            for action in catalog_of(ctx.services).actions.values()
+            if action.needs and action.domain == args.domain
         )
         raise Refusal(next(filter(None, reasons), "No hay herramientas de ese dominio en este chat."))
     ctx.turn.domains.append(args.domain)
     return Done("Ya puedes usar: " + ", ".join(names))
 
 
-catalog.declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         name="help.start",
         domain="system",
@@ -179,8 +199,9 @@ catalog.declare(
         risk=Risk.READ,
         run=more_tools,
         tool="more_tools",
+        parameters=_domain_parameter,
         always_offered=True,
         role=Role.GUEST,
         working="Pensando",
     ),
-)
+]

@@ -1,10 +1,12 @@
 """Whether Gmail is connected, and to which account."""
 
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from typing import Any
+
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code
+from houdi.chats.risk import Risk
 from houdi.features.gmail.actions.declaring import FOR_ADMINS, ON_THE_ACCOUNT
 from houdi.features.gmail.conversation import gmail_of, unavailable
 from houdi.features.gmail.phrases.words import ONE, SHOW
@@ -36,7 +38,7 @@ def profile(ctx: Context, args: Arguments) -> Done:
 
 _ACCOUNT = rf"(?:(?:mi|el|la) )?(?:(?:cuenta|conexion) (?:de |con )?)?{ONE}"
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         **FOR_ADMINS,
         name="gmail.status",
@@ -89,4 +91,4 @@ declare(
         ],
         counterexamples=["¿cómo cambio mi foto de perfil de gmail?"],
     ),
-)
+]

@@ -2,15 +2,16 @@
 
 import hashlib
 from contextlib import suppress
+from typing import Any
 
 from pydantic.json_schema import SkipJsonSchema
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Done, Prepared
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code
+from houdi.chats.risk import Risk
 from houdi.features.gmail import composing, mailbox, sending
 from houdi.features.gmail.actions.declaring import ON_THE_ACCOUNT
 from houdi.features.gmail.actions.reading import OneDraft
@@ -57,7 +58,7 @@ def create(ctx: Context, args: New) -> Done:
     )
 
 
-def prepare_send(ctx: Context, args: Sending) -> Intent[Sending]:
+def prepare_send(ctx: Context, args: Sending) -> Prepared[Sending]:
     gmail, id_ = gmail_of(ctx), identify(ctx, DRAFT, args.draft)
     # The bytes first: an edit between these two reads then fails the check at sending.
     sha256 = hashlib.sha256(mailbox.raw_draft(gmail, id_)).hexdigest()
@@ -74,7 +75,7 @@ def prepare_send(ctx: Context, args: Sending) -> Intent[Sending]:
     everyone = ", ".join(filter(None, (to, cc, bcc)))
     seen = Seen(sha256=sha256, thread=mail.thread, to=everyone, subject=mail.subject)
     summary = f"Borrador para {everyone}: {mail.subject}"
-    return Intent(Sending(draft=id_, seen=seen), f"Enviar este borrador:\n\n{whole}", summary=summary)
+    return Prepared(Sending(draft=id_, seen=seen), f"Enviar este borrador:\n\n{whole}", summary=summary)
 
 
 def send(ctx: Context, args: Sending) -> Done:
@@ -91,10 +92,10 @@ def send(ctx: Context, args: Sending) -> Done:
     return sending.sent_receipt(seen.to, seen.subject, ctx.once(Accepted, attempt, if_unknown=MAYBE_SENT), quotes=True)
 
 
-def prepare_delete(ctx: Context, args: OneDraft) -> Intent[OneDraft]:
+def prepare_delete(ctx: Context, args: OneDraft) -> Prepared[OneDraft]:
     id_ = identify(ctx, DRAFT, args.draft)
     title = title_of(mailbox.draft(gmail_of(ctx), id_))
-    return Intent(OneDraft(draft=id_), f"Eliminar el borrador «{title}». **No se puede deshacer**.")
+    return Prepared(OneDraft(draft=id_), f"Eliminar el borrador «{title}». **No se puede deshacer**.")
 
 
 def delete(ctx: Context, args: OneDraft) -> Done:
@@ -104,7 +105,7 @@ def delete(ctx: Context, args: OneDraft) -> Done:
     return Done(f"Eliminé el borrador {code(args.draft)}.", audit=args.draft)
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         **ON_THE_ACCOUNT,
         name="gmail.draft.create",
@@ -153,4 +154,4 @@ declare(
         hear=reading.delete_draft,
         examples=["borrá el borrador 2", "elimina el primer borrador", "descarta el borrador 3"],
     ),
-)
+]

@@ -1,18 +1,18 @@
 """Numbered lists of mail and of drafts, a page at a time."""
 
 from datetime import datetime, time, timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
 from houdi.chats.chat import Slot
 from houdi.chats.events import Button
+from houdi.chats.risk import Risk
 from houdi.features.gmail import mailbox
 from houdi.features.gmail.actions.declaring import ON_THE_ACCOUNT
 from houdi.features.gmail.conversation import DRAFT, MAIL, from_sender, gmail_of, page_size, row, show_list
@@ -119,7 +119,7 @@ def _dates(ctx: Context, period: Period | None) -> str:
     return f"after:{start.timestamp():.0f}" + (f" before:{today.timestamp():.0f}" if period == "yesterday" else "")
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         **ON_THE_ACCOUNT,
         name="gmail.list",
@@ -194,4 +194,4 @@ declare(
         ],
         counterexamples=["mostrame los borradores de habilidades"],
     ),
-)
+]

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
+from houdi.chats.risk import Risk
 from houdi.features.gmail import mailbox
 from houdi.features.gmail.actions.declaring import ON_THE_ACCOUNT
 from houdi.features.gmail.composing import joined
@@ -34,7 +34,7 @@ def marker(
 ) -> Action[Marking]:
     """`change` is the labels to add or remove; without it, `word` is a method of the API."""
 
-    def prepare(ctx: Context, args: Marking) -> Intent[Marking]:
+    def prepare(ctx: Context, args: Marking) -> Prepared[Marking]:
         references = re.findall(r"[^\s,]+", args.message) or [""]
         if references == [EVERY]:
             shown = listing.last(ctx)
@@ -46,7 +46,7 @@ def marker(
         ids = list(dict.fromkeys(identify(ctx, MAIL, each) for each in references))
         mails = mailbox.all_headers(gmail_of(ctx), ids)
         titles = [f"«{title_of(mail)}»" for mail in mails]
-        return Intent(Marking(message=",".join(ids), titles=titles), f"{summary}: {', '.join(titles)}.")
+        return Prepared(Marking(message=",".join(ids), titles=titles), f"{summary}: {', '.join(titles)}.")
 
     def run(ctx: Context, args: Marking) -> Done:
         ids = args.message.split(",")
@@ -77,7 +77,7 @@ def marker(
     )
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     marker(
         "markread",
         "Marca correos como leídos",
@@ -150,4 +150,4 @@ declare(
         reading.untrash,
         ["recuperá el correo 2", "saca el correo 1 de la papelera", "restaura el mail 3"],
     ),
-)
+]

@@ -2,16 +2,17 @@
 
 import re
 from functools import partial
+from typing import Any
 
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
 from houdi.chats.events import File
+from houdi.chats.risk import Risk
 from houdi.features.gmail import mailbox
 from houdi.features.gmail.actions.declaring import ON_THE_ACCOUNT
 from houdi.features.gmail.composing import Reference
@@ -129,11 +130,11 @@ def _without_quotation(text: str) -> str:
     return text[: found.start()].strip() if found and only_quotes else text
 
 
-def prepare_save(ctx: Context, args: Saving) -> Intent[Saving]:
+def prepare_save(ctx: Context, args: Saving) -> Prepared[Saving]:
     mail = mailbox.headers(gmail_of(ctx), identify(ctx, MAIL, args.message))
     what = f"el adjunto {code(args.which)}" if args.which else "los adjuntos"
     preview = f"Guardar {what} de «{title_of(mail)}» en {code(args.folder)}."
-    return Intent(args.model_copy(update={"message": mail.id}), preview)
+    return Prepared(args.model_copy(update={"message": mail.id}), preview)
 
 
 def save(ctx: Context, args: Saving) -> Done:
@@ -172,7 +173,7 @@ def _fetch(ctx: Context, args: Saving) -> Fetched:
     return Fetched(files=files)
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         **ON_THE_ACCOUNT,
         name="gmail.read",
@@ -258,4 +259,4 @@ declare(
             "¿qué dice el borrador 3?",
         ],
     ),
-)
+]

@@ -1,14 +1,18 @@
 """Saved recipients. They need no Gmail account."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done, Prepared
 from houdi.actions.context import Context
+from houdi.actions.forgetting import Forgetting, Mention
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
+from houdi.chats.risk import Risk
 from houdi.features.gmail import recipients
 from houdi.features.gmail.actions.declaring import FOR_ADMINS
 from houdi.features.gmail.addresses import Addressee
@@ -39,14 +43,14 @@ def show(ctx: Context, args: Arguments) -> Done:
     return Done("Tus destinatarios:\n" + "\n".join(f"{n}. {_shown(each)}" for n, each in enumerate(entries, 1)))
 
 
-def prepare_add(ctx: Context, args: Entry) -> Intent[Entry]:
+def prepare_add(ctx: Context, args: Entry) -> Prepared[Entry]:
     name, email = args.name, args.email
     if not email:  # The command's words: a name that needs no quotes, then the address.
         name, email = ["", *name.rsplit(maxsplit=1)][-2:]
     if not name or "@" not in args.name + email:
         raise Refusal("Necesito un nombre y una dirección. Por ejemplo: `/gmail recipients add Ana ana@empresa.com`.")
     new = recipients.entry(name, email)
-    return Intent(Entry(name=new.name, email=new.email), f"Guardar el destinatario {_shown(new)}.")
+    return Prepared(Entry(name=new.name, email=new.email), f"Guardar el destinatario {_shown(new)}.")
 
 
 def add(ctx: Context, args: Entry) -> Done:
@@ -55,12 +59,12 @@ def add(ctx: Context, args: Entry) -> Done:
     return Done(f"Guardé a {_shown(Addressee(name=args.name, email=args.email))}.{before}")
 
 
-def prepare_edit(ctx: Context, args: Edit) -> Intent[Edit]:
+def prepare_edit(ctx: Context, args: Edit) -> Prepared[Edit]:
     if not (args.name or args.email):
         raise Refusal('Dime qué cambiar: `name="Nuevo nombre"`, `email=nuevo@correo.com` o ambos.')
     old = _find(ctx, args.who)
     new = recipients.entry(args.name or old.name, args.email or old.email)
-    return Intent(Edit(who=old.name, name=new.name, email=new.email), f"Cambiar {_shown(old)} por {_shown(new)}.")
+    return Prepared(Edit(who=old.name, name=new.name, email=new.email), f"Cambiar {_shown(old)} por {_shown(new)}.")
 
 
 def edit(ctx: Context, args: Edit) -> Done:
@@ -72,9 +76,9 @@ def edit(ctx: Context, args: Edit) -> Done:
     return Done(f"Actualicé a {_shown(new)}. Antes era {_shown(old)}.")
 
 
-def prepare_delete(ctx: Context, args: Typed) -> Intent[Typed]:
+def prepare_delete(ctx: Context, args: Typed) -> Prepared[Typed]:
     old = _find(ctx, args.who)
-    return Intent(Typed(who=old.name), f"Eliminar el destinatario {_shown(old)}.")
+    return Prepared(Typed(who=old.name), f"Eliminar el destinatario {_shown(old)}.")
 
 
 def delete(ctx: Context, args: Typed) -> Done:
@@ -101,7 +105,7 @@ def _find(ctx: Context, who: str) -> Addressee:
     if not who.isdecimal():
         try:
             return recipients.find(entries, who)
-        except recipients.Ambiguous as ambiguous:
+        except recipients.SeveralMatch as ambiguous:
             raise Refusal(f"{ambiguous}\n\nRepite el pedido con su nombre completo.") from None
     shown = listing.last(ctx)
     names = shown.items if shown and shown.kind == RECIPIENT else []
@@ -128,7 +132,14 @@ _THE = r"(?:(?:el|la|al|a la|un|una|como) )?(?:nuev[oa] )?"
 _ANY_NAME = r"[^@\n:,]{1,80}?"
 _WITH = rf"[:,]? (?:(?:con|y) (?:el |su )?{ONE}:? )?(?P<email>{EMAIL})"
 
-declare(
+
+def mentions(ctx: Context, forgetting: Forgetting) -> Iterator[Mention]:
+    saved = recipients.saved(ctx.step, forgetting.person) if forgetting.person else []
+    if any(forgetting.matches(f"{each.name} {each.email}") for each in saved):
+        yield Mention("tus destinatarios: `/gmail recipients list`")
+
+
+ACTIONS: list[Action[Any]] = [
     Action(
         **FOR_ADMINS,
         name="gmail.recipients.list",
@@ -246,4 +257,4 @@ declare(
         hear=matching(rf"{_DELETE} todos (?:mis|los) destinatarios(?: guardados)?"),
         examples=["borrá todos los destinatarios", "elimina todos mis destinatarios guardados"],
     ),
-)
+]

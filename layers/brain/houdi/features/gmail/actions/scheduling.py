@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from houdi.actions.action import Action, Arguments, Done, Intent, Risk
-from houdi.actions.catalog import declare, parse_command
+from houdi.actions.action import Action, Arguments, Done, Prepared
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
-from houdi.chats.events import Event, Invocation, handles
+from houdi.chats.events import Event, Invocation
+from houdi.chats.risk import Risk
 from houdi.chats.step import Step
 from houdi.features.gmail import composing, sending
 from houdi.features.gmail.actions.declaring import ON_THE_ACCOUNT
@@ -52,7 +54,7 @@ class AttachmentsKept(Event):
     """The task was already gone at the last check, so its last send is long over."""
 
 
-def prepare(ctx: Context, args: Later) -> Intent[Later]:
+def prepare(ctx: Context, args: Later) -> Prepared[Later]:
     args.schedule = schedule = tasks.resolve(ctx, args.when)
     when = tasks.when_in_words(schedule, schedule.first, ctx.now)
     intent = sending.intent(
@@ -79,7 +81,7 @@ def schedule(ctx: Context, args: Later) -> Done:
 
 def instead_of(ctx: Context, order: str, when: str) -> bool:
     """A task that only sends a dictated message is scheduled here, or it would wait for approval when it is due."""
-    command = parse_command(order)
+    command = catalog_of(ctx.services).parse_command(order)
     dictated = command.args if command and command.action == "gmail.send" else None
     if not (command or is_infinitive(order)):
         heard = writing.send(Utterance(order, datetime.fromtimestamp(ctx.now, ctx.zone)))
@@ -92,7 +94,6 @@ def instead_of(ctx: Context, order: str, when: str) -> bool:
     return True
 
 
-@handles(AttachmentsKept)
 def release(step: Step, event: AttachmentsKept) -> None:
     keys = (tasks.task_key(event.person, event.task), tasks.delivered_key(event.person, event.task))
     alive = any(step.read(tasks.Task, key) for key in keys)
@@ -103,9 +104,9 @@ def release(step: Step, event: AttachmentsKept) -> None:
         step.services.blobs.delete(blob)
 
 
-def prepare_approved(ctx: Context, args: Approved) -> Intent[Approved]:
+def prepare_approved(ctx: Context, args: Approved) -> Prepared[Approved]:
     letter = Letter.unpack(args.letter)
-    return Intent(args, f"Enviar este correo programado:\n\n{letter.preview}", summary=letter.summary)
+    return Prepared(args, f"Enviar este correo programado:\n\n{letter.preview}", summary=letter.summary)
 
 
 SEND_APPROVED = Action(
@@ -119,7 +120,7 @@ SEND_APPROVED = Action(
     run=lambda ctx, args: sending.send(ctx, Letter.unpack(args.letter)),
 )
 
-declare(
+ACTIONS: list[Action[Any]] = [
     SEND_APPROVED,
     Action(
         **ON_THE_ACCOUNT,
@@ -152,4 +153,4 @@ declare(
         ],
         counterexamples=["mañana le mando un mail a Ana", "recordame mañana mandarle un mail a Ana"],
     ),
-)
+]

@@ -1,13 +1,15 @@
 """Sending, answering and forwarding. Each shows the whole message for one approval."""
 
+from typing import Any
+
 from pydantic import Field
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Risk
-from houdi.actions.catalog import declare
+from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.chats.events import Invocation
+from houdi.chats.risk import Risk
 from houdi.features.gmail import composing, recipients, sending
 from houdi.features.gmail.actions.declaring import ON_THE_ACCOUNT
 from houdi.features.gmail.composing import Answer, Forward, New, Outgoing
@@ -46,7 +48,7 @@ def choose(ctx: Context, args: Choice) -> Done:
     return Done("")
 
 
-declare(
+ACTIONS: list[Action[Any]] = [
     Action(
         **ON_THE_ACCOUNT,
         name="gmail.send",
@@ -141,4 +143,4 @@ declare(
         slash=["/gmail choose <n:which...>"],
         hear=writing.choice,
     ),
-)
+]

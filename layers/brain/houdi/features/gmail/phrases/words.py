@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from houdi.features.gmail.conversation import DRAFT, MAIL, NEWEST
 from houdi.spanish.hearing import Hear, Missing, Utterance
+from houdi.spanish.ordinals import ORDINAL, place_of
 from houdi_common.ports import Json
 from houdi_common.text import fold
 
@@ -21,7 +22,7 @@ _NOT_NAMES = (
     r"a|al|de|del|el|la|los|las|lo|le|un|una|mi|mis|tu|su|sus|y|e|o|en|con|sin|por|para|que|si|no|sobre|acerca|cuando|"
     r"como|cada|todo|todos|todas|este|esta|estos|estas|ese|esa|hoy|ayer|anoche|anteayer|antier|manana|pasado|hace|"
     r"ahora|ahorita|luego|despues|mas|ya|nuevo|nuevos|nueva|dentro|desde|lunes|martes|miercoles|jueves|viernes|sabado|"
-    r"domingo|enero|febrero|marzo|abril|mayo|junio|agosto|septiembre|octubre|noviembre|diciembre|asunto|cuerpo|"
+    r"domingo|enero|febrero|marzo|abril|mayo|junio|agosto|sep?tiembre|octubre|noviembre|diciembre|asunto|cuerpo|"
     r"mensaje|texto|cc|cco|bcc|copia|correo|mail|email|gmail|trabajo|spam|publicidad|voz|entrada|alguien|nadie|ella|"
     r"ellos|contactos?|destinatarios?|(?!(?:fern|arm|orl|rol|ros)[ae]ndo\b)\w+[ae]ndo(?:les?|me)?"
 )
@@ -31,9 +32,7 @@ NAME = rf"(?:{_WORD}(?![a-z'-]) ?){{1,3}}(?<! )"
 SOMEONE = rf"(?:{EMAIL}|{NAME})"
 
 _CARDINALS = ("uno", "dos", "tres", "cuatro", "cinco", "seis", "siete", "ocho", "nueve", "diez")
-_ORDINALS = ("primer", "segund", "tercer", "cuart", "quint", "sext", "septim", "octav", "noven", "decim")
 NUMBER = rf"(?:\d{{1,3}}|{'|'.join(_CARDINALS)}|quince|veinte)"
-ORDINAL = rf"(?:{'|'.join(_ORDINALS)})[oa]?"
 _NUMBERED = rf"(?:(?:numero|nro\.?|n[°º]) ?|#)?(?P<number>{NUMBER})"
 
 
@@ -52,8 +51,8 @@ def mentioning(cue: str) -> Callable[[Hear], Hear]:
 def number_in(word: str) -> int:
     word = fold(word)
     named = {"quince": 15, "veinte": 20}
-    named |= {name: n for names in (_CARDINALS, _ORDINALS) for n, name in enumerate(names, 1)}
-    return int(word) if word.isdecimal() else named.get(word) or named[word.rstrip("oa")]
+    named |= {name: n for n, name in enumerate(_CARDINALS, 1)}
+    return int(word) if word.isdecimal() else place_of(word) or named[word]
 
 
 def reference(utterance: Utterance, phrase: str, kind: str = MAIL) -> str | None:

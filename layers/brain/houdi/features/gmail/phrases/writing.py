@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from houdi.features.gmail.conversation import CHOICE
 from houdi.features.gmail.phrases.reading import WHICH
-from houdi.features.gmail.phrases.words import EMAIL, NAME, NUMBER, ONE, ORDINAL, mentioning, number_in, pointing
+from houdi.features.gmail.phrases.words import EMAIL, NAME, NUMBER, ONE, mentioning, number_in, pointing
 from houdi.spanish.finding import find
 from houdi.spanish.hearing import Missing, Utterance
+from houdi.spanish.ordinals import ORDINAL
 from houdi.spanish.parts import Unclear
 from houdi.spanish.times import parts_of
 from houdi_common.limits import gmail as limits

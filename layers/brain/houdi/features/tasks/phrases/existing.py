@@ -8,6 +8,7 @@ from houdi.features.tasks.tasks import KIND
 from houdi.spanish import times
 from houdi.spanish.finding import find
 from houdi.spanish.hearing import Hear, Missing, Utterance
+from houdi.spanish.ordinals import place_of
 from houdi.spanish.parts import Parts, Unclear
 from houdi.spanish.words import folded, tokens
 from houdi_common.ports import Json
@@ -25,7 +26,6 @@ _DELETE = r"(?:elimina|borra|cancela|quita|saca|anula|suprime|desactiva|olvida)r
 _MOVE = r"(?:edita|cambia|pasa|mueve|move|mover|corre|reprograma|reagenda|modifica|actualiza|deja|pon|pone)r?"
 _DELAY = r"(?:pospon|pospone|posterga|aplaza|atrasa|retrasa|demora|patea)r?"
 _IT = r"(?:me)?l[oa]"
-_ORDINALS = {"segundo": "2", "segunda": "2", "tercera": "3", "cuarto": "4", "cuarta": "4", "quinta": "5"}
 _MORE = re.compile(r"\b(?:y (?:el|la|los|las|tambien|\w+me)|pero|menos|excepto|salvo|si|cuando|luego|despues)\b")
 
 
@@ -191,7 +191,7 @@ def _reference(text: str, utterance: Utterance) -> str | None:
     )
     if said:
         word = folded(said["n"])
-        number = _ORDINALS.get(word) or tokens(word)[0].word.removesuffix("o")
+        number = str(place_of(word) or tokens(word)[0].word.removesuffix("o"))
         if re.fullmatch(r"[2-9]\w{3}[a-z]", word):
             return said["n"]
         if len(tokens(word)) == 1 and number.isdecimal():

@@ -1,0 +1,71 @@
+"""The declaration of a feature: all that it adds to Houdi. Importing one registers nothing."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from houdi.actions.action import Action
+from houdi.actions.context import Context
+from houdi.actions.domain import Domain
+from houdi.actions.finding import Check
+from houdi.actions.forgetting import Forgetting, Mention
+from houdi.chats.chat import Slot
+from houdi.chats.events import Event, Status
+from houdi.chats.step import Step
+from houdi.chats.transaction import ChatTransaction
+from houdi.roster.host import Host
+from houdi.spanish.hearing import Utterance
+from houdi_common.ports import Key
+from houdi_common.settings import Section
+
+
+@dataclass(frozen=True)
+class Backup:
+    """What a backup leaves out. Work in flight must be: restored later, it would run a second time."""
+
+    skip_partitions: Sequence[str] = ()
+    """Prefixes."""
+    skip_events: Sequence[type[Event]] = ()
+    install_events: Sequence[type[Event]] = ()
+    """Timers about these very machines, which a restore also leaves alone."""
+
+
+@dataclass(frozen=True)
+class Names:
+    """The person's own names for things, which the router does not know."""
+
+    spell_out: Callable[[Context, Utterance], str | None]
+    """The sentence reworded so that one of `actions` can hear it, if it has such a name."""
+    actions: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    name: str
+    actions: Sequence[Action[Any]] = ()
+    """In the order in which `/help` and the model get them."""
+    domains: Sequence[Domain] = ()
+    events: Mapping[type[Event], Callable[[Step, Any], None]] = field(default_factory=dict)
+    """A handler may run twice, so it acts only through its step."""
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Each kind of numbered list that it shows, and the domains that can then mean "el 2"."""
+    settings: Sequence[type[Section]] = ()
+    prompt: Sequence[Callable[[Context], Iterable[str]]] = ()
+    """Lines for the model, sent with the newest message."""
+    doctor: Sequence[Check] = ()
+    forget: Sequence[Callable[[Context, Forgetting], int | None]] = ()
+    """Each deletes whatever `matches`, and may return how many things that was. It can be run twice. It stages a few
+    writes in `ctx.step`; if they could be dozens, it commits them in transactions of its own."""
+    quoting_slots: Sequence[type[Slot]] = ()
+    """What a chat keeps of people's words. `/forget` clears those that match."""
+    mentions: Sequence[Callable[[Context, Forgetting], Iterable[Mention]]] = ()
+    backup: Backup = field(default_factory=Backup)
+    names: Sequence[Names] = ()
+    prefetch: Sequence[Callable[[str], Key]] = ()
+    """Keys, by person, that are fetched in a turn's first round trip."""
+    schedules: Sequence[Callable[[Context, str, str], bool]] = ()
+    """Given an instruction and when it is for, True if this feature takes over scheduling it."""
+    on_turn_end: Sequence[Callable[[Context, Status], None]] = ()
+    """Each runs inside the turn's last step, before the reply leaves, so it stages writes and reads nothing new."""
+    on_heartbeat: Sequence[Callable[[ChatTransaction, Host, Host], None]] = ()
+    """Each is given the host before and after. What it keeps in the latter, or stages, commits with the heartbeat."""

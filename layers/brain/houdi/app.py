@@ -1,0 +1,88 @@
+"""The composition root: which features and channels there are, and how `Services` is made of them.
+
+The webhook and the clock use neither, so each is imported inside the function that needs it.
+"""
+
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from houdi.base.services import Services
+from houdi_common.ports import Clock, Ports
+from houdi_common.settings import Settings
+
+if TYPE_CHECKING:
+    from houdi.actions.catalog import Catalog
+    from houdi.chats.channel import Channel
+
+
+@cache
+def catalog() -> "Catalog":
+    """Their order is that of `/help` and of the model's tools."""
+    from houdi.actions.catalog import Catalog
+    from houdi.channels.feature import FEATURE as CHANNELS
+    from houdi.features.admin.feature import FEATURE as ADMIN
+    from houdi.features.doctor.feature import FEATURE as DOCTOR
+    from houdi.features.documents.feature import FEATURE as DOCUMENTS
+    from houdi.features.gmail.feature import FEATURE as GMAIL
+    from houdi.features.machines.feature import FEATURE as MACHINES
+    from houdi.features.notes.feature import FEATURE as NOTES
+    from houdi.features.routines.feature import FEATURE as ROUTINES
+    from houdi.features.shell.feature import FEATURE as SHELL
+    from houdi.features.tasks.feature import FEATURE as TASKS
+    from houdi.features.watches.feature import FEATURE as WATCHES
+    from houdi.features.weather.feature import FEATURE as WEATHER
+    from houdi.features.web.feature import FEATURE as WEB
+    from houdi.features.workspace.feature import FEATURE as WORKSPACE
+    from houdi.turn.feature import FEATURE as TURN
+
+    return Catalog(
+        [
+            TURN,
+            CHANNELS,
+            MACHINES,
+            ROUTINES,
+            SHELL,
+            WORKSPACE,
+            DOCUMENTS,
+            TASKS,
+            WATCHES,
+            GMAIL,
+            WEB,
+            WEATHER,
+            NOTES,
+            DOCTOR,
+            ADMIN,
+        ]
+    )
+
+
+def build(
+    settings: Settings,
+    ports: Ports,
+    clock: Clock = time.time,
+    *,
+    alone: bool = False,
+    catalog: Callable[[], "Catalog"] = catalog,
+) -> Services:
+    factories = {"catalog": lambda _: catalog(), "telegram": _telegram, "whatsapp": _whatsapp, "slack": _slack}
+    return Services(settings, ports, clock, factories, alone=alone)
+
+
+def _telegram(services: Services) -> "Channel":
+    from houdi.channels.telegram.client import Client
+
+    return services.shared(Client)
+
+
+def _whatsapp(services: Services) -> "Channel":
+    from houdi.channels.whatsapp.client import Client
+
+    return services.shared(Client)
+
+
+def _slack(services: Services) -> "Channel":
+    from houdi.channels.slack.client import Client
+
+    return services.shared(Client)

@@ -1,0 +1,33 @@
+"""What the shell feature adds."""
+
+from pathlib import Path
+
+from houdi.actions.claim import NEAR, Claim, did
+from houdi.actions.domain import Domain
+from houdi.actions.feature import Feature
+from houdi.features.shell import plans, prompt
+
+_RAN = Claim(
+    (did("reinici|instal|desinstal"), did("ejecut") + NEAR + r"\b(?:comandos?|script)\b"),
+    ("shell", "system"),
+    "no se ejecutó nada en tu equipo",
+)
+_SHELL = Domain(
+    "shell",
+    "Comandos en tu equipo",
+    words=r"rutina|historial|grafic",
+    corpus=Path(__file__).with_name("corpus.txt"),
+    claims=[_RAN],
+    served_by_the_usual=True,
+    stands_in_for=["workspace", "documents"],
+    needs_shell_mode=True,
+    on_several_hosts=True,
+)
+FEATURE = Feature(
+    name="shell",
+    actions=plans.ACTIONS,
+    domains=[_SHELL],
+    prompt=[prompt.describe_host],
+    quoting_slots=[plans.LastPlan],
+    on_turn_end=[plans.forget_if_overtaken],
+)
