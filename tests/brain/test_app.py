@@ -12,7 +12,7 @@ from houdi.actions.domain import SYSTEM
 from houdi.actions.feature import Feature
 
 BRAIN = Path(app.__file__).parent
-NAMES_FOR_OLD_DATA = {"router/settings.py"}
+NAMES_FOR_OLD_DATA = {"memory/skills.py", "router/settings.py"}
 
 
 def test_nothing_is_imported_by_its_name():
@@ -22,7 +22,8 @@ def test_nothing_is_imported_by_its_name():
 
 def test_the_core_names_no_features_action_or_domain():
     features = [feature for feature in app.catalog().features if (BRAIN / "features" / feature.name).is_dir()]
-    names = {each.name for feature in features for each in (*feature.actions, *feature.domains)} - {SYSTEM}
+    names = {each.name for feature in features for each in (*feature.actions, *feature.domains)}
+    names -= {SYSTEM, "schedule"}  # The latter is also who asks for a scheduled turn's calls.
     named = {
         (name, node.value)
         for path in BRAIN.rglob("*.py")

@@ -70,7 +70,7 @@ def test_a_skill_folder_is_installed_and_removed(houdi):
 
 
 def test_loading_the_actions_imports_no_search_library():
-    check = "import sys; from houdi.registry import registry; registry.load(); print(*sys.modules)"
+    check = "import sys; from houdi import app; app.catalog(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout.split()
     assert "houdi.memory.search" in loaded
     assert not {"numpy", "rapidfuzz", "snowballstemmer"} & set(loaded)

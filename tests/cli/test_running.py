@@ -165,7 +165,7 @@ def test_the_wheel_does_the_main_job_outside_the_checkout(houdi, tmp_path):
     ]
     subprocess.run([*install, *tmp_path.glob("*.whl")], check=True, capture_output=True)
     houdi.program, houdi.variables["PYTHONPATH"] = str(tmp_path / "site/bin/houdi"), str(tmp_path / "site")
-    (tmp_path / "site/houdi/prompts/system.md").write_text("Instrucciones instaladas.")
+    (tmp_path / "site/houdi/turn/system.md").write_text("Instrucciones instaladas.")
 
     expected = script_treasure_hunt(houdi.model, houdi.workspace)
     assert houdi.agent("¿qué ocupa más espacio en mi workspace?")["replies"][-1] == expected

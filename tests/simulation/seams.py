@@ -23,7 +23,7 @@ _IMPORTED_LATE = (
     "houdi.models.openai",
     "houdi.features.gmail.api",
     "houdi.turn.worker",
-    "houdi.chats.channel.telegram.client",
+    "houdi.channels.telegram.client",
 )
 
 

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_WESTERN = ("cp1252", "cp850", "mac_roman")
-"""Windows, DOS and the old Mac: Excel still saves CSV in all three. Each page added makes short files a worse guess."""
+_WINDOWS = ("cp1252",)
+SPREADSHEET_PAGES = (*_WINDOWS, "cp850", "mac_roman")
+"""Windows, DOS and the old Mac: Excel still saves CSV in all three. Each page added makes short text a worse guess."""
 _MEANS_WINDOWS = ("ascii", "iso8859-1", *_UNICODE)
 """What is declared as one of these, and is not Unicode, is in practice Windows-1252."""
 _DECLARATION = re.compile(rb"""(?i)<(?:meta|\?xml)\b[^>]{0,500}?(?:charset|encoding)\s*=\s*["']?\s*([\w-]+)""")
@@ -16,12 +17,12 @@ class Decoded(NamedTuple):
     encoding: str
 
 
-def decode(data: bytes, declared: str | None = None) -> Decoded:
+def decode(data: bytes, declared: str | None = None, pages: tuple[str, ...] = _WINDOWS) -> Decoded:
     """Unicode stays a candidate whatever was `declared`, since mail is often transcoded and not relabelled."""
     import chardet.registry
 
     named = chardet.registry.lookup_encoding(declared or "")
-    pages = _WESTERN if named is None else _WESTERN[:1] if named in _MEANS_WINDOWS else (named,)
+    pages = pages if named is None else _WINDOWS if named in _MEANS_WINDOWS else (named,)
     found = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=(*_UNICODE, *pages), no_match_encoding=pages[0]
     )

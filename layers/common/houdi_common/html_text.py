@@ -27,7 +27,7 @@ _SIBLINGS = {"li": {"li"}, "td": {"td", "th"}, "th": {"td", "th"}, "tr": {"td", 
 """The open elements that a tag ends, when their own end was left out."""
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _LONGEST_LINK = 300
-"""Longer ones are nearly always trackers, and would dead_letter the text."""
+"""Longer ones are nearly always trackers, and would drown the text."""
 
 
 class _Reader(HTMLParser):

@@ -2,7 +2,7 @@
 
 import re
 
-from houdi_common.decoding import declared_in_markup, decode
+from houdi_common.decoding import SPREADSHEET_PAGES, declared_in_markup, decode
 from houdi_common.html_text import text_of
 from houdi_runner.documents.parts import CORRUPT, PROTECTED, Part, Reading, Unreadable, paginated
 
@@ -43,7 +43,7 @@ def read(data: bytes, extension: str) -> Reading:
 
 
 def _plain(data: bytes, extension: str) -> Reading:
-    text = decode(data, declared_in_markup(data[:200])).text
+    text = decode(data, declared_in_markup(data[:200]), SPREADSHEET_PAGES).text
     text = _COLOUR_CODE.sub("", text)
     sample = text[:8_000].rstrip("\0\x1a")
     if len(re.findall(r"[\x00-\x06\x0e-\x19\x1c-\x1e]", sample)) > 2 + len(sample) / 50:

@@ -20,7 +20,7 @@ from houdi_runner.errors import Failed, Refused
 from houdi_runner.performing import Task, performs
 from houdi_runner.sandbox.client import PATH, Confinement, Run, SandboxFailure
 
-_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\))")
+_TERMINAL_CODES = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\))")
 _BINARY = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
 _QUIET = {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "COLUMNS": "200", "LANG": "C.UTF-8"}
 
@@ -111,8 +111,8 @@ def _output(task: Task, number: int, command: str, code: int | None, raw: bytes)
 
 
 def _as_text(raw: bytes) -> str:
-    text = decode(raw).text
+    text = decode(_TERMINAL_CODES.sub(b"", raw)).text
     sample = (text[:8000] + text[-8000:]).encode()
     if len(_BINARY.findall(sample)) > len(sample) / 25 or b"\0\0" in sample:
         return f"(salida binaria de {size_in_words(len(raw))}; no se muestra. Usa file, strings u od para examinarla)"
-    return _TERMINAL_CODES.sub("", text).replace("\r\n", "\n").replace("\0", " ")
+    return text.replace("\r\n", "\n").replace("\0", " ")

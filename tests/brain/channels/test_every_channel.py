@@ -178,7 +178,7 @@ def test_a_message_that_is_delivered_late_counts_from_when_it_was_written(world,
 
 def test_a_download_waits_as_told(world, phone, monkeypatch):
     pauses = []
-    monkeypatch.setattr("houdi.chats.channel.media.time", SimpleNamespace(sleep=pauses.append))
+    monkeypatch.setattr("houdi.channels.media.time", SimpleNamespace(sleep=pauses.append))
     phone.fail("file", Response({}, 429, {"Retry-After": "3"}), Response({}, 429, {"Retry-After": "900"}))
     assert "files/a.txt" in text_of(phone.document("a.txt", b"a"))
     assert pauses == [3, 5]

@@ -21,7 +21,7 @@ def test_the_longest_step_fits_in_the_brain_function():
 
 
 def test_a_cold_start_loads_no_prices_and_no_sdk():
-    program = "import sys, houdi.turn.worker as w; w.registry.load(); print(*sys.modules)"
+    program = "import sys, houdi.turn.worker, houdi.app; houdi.app.catalog(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "houdi.models.gateway" in loaded
     assert not {"genai_prices", "openai", "anthropic", "google.genai"} & set(loaded)

@@ -61,7 +61,13 @@ def test_every_line_of_the_corpus_expands_to_a_plain_sentence():
     assert [text for text in sentences if set(text) & set("{}<>|")] == []
 
 
-FOR_THE_MODEL = ()
+FOR_THE_MODEL = (
+    "agrega a mi perfil que soy enfermera",
+    "cambia tu personalidad para que sea más formal",
+    "saca de MEMORY.md lo del backup",
+    "elimina la habilidad de los emojis",
+    "decime qué modelo usás",
+)
 """Examples that only the model can take."""
 KINDS = [None, "file", "task", "mail", "draft", "addressee", "link", "skill", "skill-draft", "memory"]
 

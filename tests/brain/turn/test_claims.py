@@ -28,8 +28,8 @@ ASKED = "ocúpate de eso, por favor"
     ],
 )
 def test_a_claim_needs_an_action_behind_it(answer, domain):
-    assert "Aviso" in unbacked(app.catalog().claims, app.catalog().claims, ASKED, answer, {"weather"})
-    assert unbacked(app.catalog().claims, app.catalog().claims, ASKED, answer, {domain}) is None
+    assert "Aviso" in unbacked(app.catalog().claims, ASKED, answer, {"weather"})
+    assert unbacked(app.catalog().claims, ASKED, answer, {domain}) is None
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_a_claim_needs_an_action_behind_it(answer, domain):
     ],
 )
 def test_an_ordinary_answer_is_left_alone(answer):
-    assert unbacked(app.catalog().claims, app.catalog().claims, ASKED, answer, set()) is None
+    assert unbacked(app.catalog().claims, ASKED, answer, set()) is None
 
 
 @pytest.mark.parametrize("asked", ["¿ya lo mandaste?", "¿lo has enviado?", "traduce: I sent the mail", "redactá algo"])

@@ -47,7 +47,7 @@ def test_other_ways_of_saying_yes(world, yes):
 
 def test_a_paused_action_that_is_gone_ends_its_turn(world):
     world.send("/exec touch uno")
-    kept = [replace(f, actions=[a for a in f.actions if a.name != "shell.exec"]) for f in app.catalog().features]
+    kept = [replace(f, actions=[a for a in f.actions if a.name != "shell.run"]) for f in app.catalog().features]
     world.catalog = lambda: Catalog(kept)
     world.configure()
     assert "ya no existe en esta versión de Houdi, así que no la ejecuté" in world.send("sí")

@@ -49,7 +49,7 @@ class FakeSam:
         return SimpleNamespace(returncode=verb == self.failing)
 
     def build(self, command, options, folder):
-        for needed in ("template.yaml", "functions/Dockerfile", "pyproject.toml", "layers/brain/houdi/prompts"):
+        for needed in ("template.yaml", "functions/Dockerfile", "pyproject.toml", "layers/brain/houdi/turn/system.md"):
             assert (folder / needed).exists()
         Path(options["--build-dir"]).mkdir(exist_ok=True)
         Path(options["--build-dir"], "template.yaml").touch()

@@ -36,7 +36,7 @@ SAMPLES = {
     "rtf": (b"{\\rtf1\\ansi\\ansicpg1252 A\\'f1o \xf1{\\footnote Al pie}}", ["Año ñ\n[nota] Al pie"]),
     "html": (
         b"<meta charset=latin1><style>p{}</style><p>A\xf1o&nbsp;1<table><tr><td><p>a</p><td>b</table>",
-        ["Año 1\na  | b"],
+        ["Año 1\na | b"],
     ),
 }
 
@@ -88,7 +88,7 @@ def test_a_merged_cell_leaves_the_next_under_its_heading():
         f'<w:tbl><w:tr>{wide}{last}</w:tr><w:tr><w:trPr><w:gridBefore w:val="2"/></w:trPr>{last}</w:tr></w:tbl>'
     )
     assert texts(word, "docx") == ["Total |  | 9\n |  | 9"]
-    assert texts(b"<![x[ ]]><table><tr><td colspan=2>Total<td>9</table>", "html") == ["Total |  | 9"]
+    assert texts(b"<![x[ ]]><table><tr><td colspan=2>Total<td>9</table>", "html") == ["Total | | 9"]
 
 
 def test_a_sheet_comes_with_its_comments_text_boxes_and_charts():

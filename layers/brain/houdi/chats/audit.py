@@ -11,7 +11,7 @@ from houdi_common.ports import Key, Store
 from houdi_common.records import Record
 
 _SHARDS = 4
-# Apart, so that a watch's checks do not dead_letter what people did.
+# Apart, so that a watch's checks do not drown what people did.
 _CHATS, _BACKGROUND = "audit", "background-audit"
 
 What = Literal["allowed", "refused", "asked", "approved", "denied", "voided", "done", "failed", "unknown"]

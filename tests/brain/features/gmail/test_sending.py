@@ -90,7 +90,7 @@ def test_a_forward_asks_whom_a_name_means_and_carries_the_original(world, gmail)
     world.send("/gmail recipients add Ana Gómez gomez@x.cl")
     world.send("/gmail list")
     question = world.send('/gmail forward 1 Ana "Mira esto"')
-    assert "¿A cuál te refieres?" in question and "2. Ana Pérez" in question and not question.pending
+    assert "varios destinatarios para «Ana»" in question and "2. Ana Pérez" in question and not question.pending
 
     asked = world.send("/gmail choose 2")
     assert "Vence el 5" in asked and "Adjunto: factura.pdf" in asked

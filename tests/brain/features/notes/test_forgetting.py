@@ -1,6 +1,8 @@
 import pytest
 
-from houdi.actions import forgetting
+from houdi import app
+from houdi.actions.catalog import Catalog
+from houdi.actions.feature import Feature
 from houdi.actions.forgetting import Forgetting
 from houdi.chats.transaction import ChatTransaction
 from houdi.memory import archive, erasing
@@ -112,11 +114,10 @@ def test_forgetting_a_lot_or_everything_asks_first(world):
 def test_other_features_are_told(world):
     told = []
     world.send("/status", chat=3)
-    forgetting.ERASERS.append(lambda ctx, what: told.append(what) or 2)
-    try:
-        assert "2 datos más" in world.send("/forget zafiro")
-    finally:
-        forgetting.ERASERS.pop()
+    other = Feature(name="other", forget=[lambda ctx, what: told.append(what) or 2])
+    world.catalog = lambda: Catalog([*app.catalog().features, other])
+    world.configure()
+    assert "2 datos más" in world.send("/forget zafiro")
     assert told == [Forgetting("zafiro", "owner", ("cli:1", "cli:3"))]
 
 
@@ -144,11 +145,11 @@ def test_what_is_left_alone_is_named_and_the_rest_is_gone(world):
 
     heard = world.send("/forget zafiro")
 
-    for place in ("/task list", "/routine list", "/gmail recipients list", "SOUL.md", "auditoría"):
+    for place in ("/gmail recipients list", "SOUL.md", "auditoría", "pulir el zafiro", "brillo"):
         assert place in heard
-    assert "zafiro" not in heard.text.lower()
+    world.send("no")
     holding = {item.key.partition.partition("#")[0] for item in world.ports.store.export() if "zafir" in str(item.data)}
-    assert holding <= {"tasks", "routines", "standing", "files", "audit"}
+    assert holding <= {"tasks", "routines", "standing", "files", "audit", "feed"}
     assert world.send("/forget zafiro", user=ADMIN_ID).text.count("\n- ") == 1, "only SOUL.md is theirs too"
 
 
