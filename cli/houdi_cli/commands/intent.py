@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from houdi import app
 from houdi_cli import options
 from houdi_cli.errors import Problem
 
@@ -60,6 +59,7 @@ def command(text: tuple[str, ...], as_json: bool, chat_id: int | None, export: b
 
 
 def _router(settings: "Settings", chat_id: int | None) -> "Router":
+    from houdi import app
     from houdi.base.transaction import Transaction
     from houdi.chats.chat import Chat, chat_key
     from houdi.chats.feed import TERMINAL
