@@ -227,6 +227,10 @@ Resources:
       # Turns have a step limit, and timers a shortest interval.
       RecursiveLoop: Allow
       LoggingConfig: { LogGroup: !Ref BrainLogs }
+      Environment:
+        Variables:
+          # For the links that it gives out. The webhook cannot have it too, since the API depends on the webhook.
+          HOUDI_BRIDGE_URL: !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"
       Events:
         Inbox:
           Type: SQS

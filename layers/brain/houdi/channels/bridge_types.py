@@ -23,6 +23,11 @@ class BridgeSettings(Section):
     houdi_local_api_port: int = Field(3210, ge=0, le=65535, description="Su puerto.")
     houdi_local_api_token: Token | None = Field(None, description="Token del puente. En local se genera si falta.")
     houdi_bridge_url: Address | None = Field(None, description="Dirección del stack al que habla la terminal.")
+    houdi_public_url: Address | None = Field(
+        None,
+        description="Dónde llegan a Houdi los teléfonos y otros equipos: enlaces de consola, latidos y alertas. "
+        "Por defecto, la dirección del stack, o la de este equipo.",
+    )
 
 
 def _not_blank(text: str) -> str:
