@@ -7,7 +7,7 @@ from typing import Literal
 from houdi.base.ids import shard
 from houdi.base.transaction import Transaction
 from houdi_common.limits import host as limits
-from houdi_common.ports import Key, Store
+from houdi_common.ports import Item, Json, Key, Store
 from houdi_common.records import Record
 
 _SHARDS = 4
@@ -15,6 +15,17 @@ _SHARDS = 4
 _CHATS, _BACKGROUND = "audit", "background-audit"
 
 What = Literal["allowed", "refused", "asked", "approved", "denied", "voided", "done", "failed", "unknown"]
+IN_WORDS: dict[What, str] = {
+    "allowed": "permitido",
+    "refused": "negado",
+    "asked": "pidió aprobación",
+    "approved": "aprobado",
+    "denied": "rechazado",
+    "voided": "anulado",
+    "done": "hecho",
+    "failed": "falló",
+    "unknown": "resultado desconocido",
+}
 
 
 class AuditEntry(Record):
@@ -52,3 +63,28 @@ def latest(store: Store, count: int | None, *, background: bool = False) -> list
     pages.sort(key=lambda item: item.key.sort)
     entries = [entry for item in pages for entry in _Page.unpack(item.data).entries]
     return entries[-count:] if count else entries
+
+
+def stretch(store: Store, before: str | None, steps: int, *, background: bool = False) -> tuple[list[Item], bool]:
+    """Up to about `steps` rows that sort before `before`, newest first, and whether there may be older ones."""
+    each = max(steps // _SHARDS, 1)
+    trail = _BACKGROUND if background else _CHATS
+    shards = [store.query(f"{trail}#{n}", end=before, limit=each + 1, reverse=True) for n in range(_SHARDS)]
+    # A shard that filled its limit may hold more rows, which would belong among the others' oldest.
+    complete_to = max((rows[-1].key.sort for rows in shards if len(rows) > each), default="")
+    rows = [row for rows in shards for row in rows if row.key.sort >= complete_to and row.key.sort != before]
+    return sorted(rows, key=lambda row: row.key.sort, reverse=True), bool(complete_to)
+
+
+def place_of(moment: float) -> str:
+    """A `before` for what was written until then."""
+    return f"{max(int(moment * 1e9), 0):020}"
+
+
+def packed_entries(row: Item) -> list[Json]:
+    """As they are stored, which is much cheaper to search. `entries_in` reads them properly."""
+    return list(row.data["entries"])
+
+
+def entries_in(row: Item) -> list[AuditEntry]:
+    return _Page.unpack(row.data).entries

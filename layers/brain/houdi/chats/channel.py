@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from houdi.base.services import Services
 from houdi.chats.events import Reply, Status
+from houdi.chats.feed import CONSOLE
 from houdi_common.ports import Json
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ class Channel(Protocol):
 
 
 def channel_named(services: Services, name: str) -> Channel:
-    if name not in CHANNELS:
+    if name not in (*CHANNELS, CONSOLE):
         raise SendRefused(f"no existe el canal {name}")
     channel: Channel = services.provided(name)
     return channel

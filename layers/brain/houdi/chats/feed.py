@@ -1,4 +1,4 @@
-"""The terminal's channel. Nothing can be pushed to a terminal, so its replies wait here to be fetched."""
+"""Nothing can be pushed to a terminal or to the console, so their replies wait here to be fetched."""
 
 from pydantic import Field
 
@@ -7,6 +7,9 @@ from houdi_common.ports import Key, Store
 from houdi_common.records import Record
 
 TERMINAL = "cli"
+CONSOLE = "console"
+FETCHED = (TERMINAL, CONSOLE)
+"""The channels whose replies go to a feed."""
 _PAGE = 200
 
 

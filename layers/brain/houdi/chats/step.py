@@ -14,7 +14,7 @@ from houdi.chats import audit, buttons, merging, orders, outbox
 from houdi.chats.channel import BILLED_PER_MESSAGE, CHANNELS, channel_named
 from houdi.chats.chat import INBOX_ROWS, ORDER_ROWS, OUTBOX_ROWS, Chat, channel_of, chat_key, partition
 from houdi.chats.events import Event, Packed, Reply
-from houdi.chats.feed import TERMINAL, Entry, Progress, feed_key
+from houdi.chats.feed import FETCHED, Entry, Progress, feed_key
 from houdi.chats.orders import Order, StoredOrder
 from houdi.chats.settings import ChannelSettings
 from houdi.chats.transaction import ChatTransaction, Delivery
@@ -141,7 +141,7 @@ class Step(ChatTransaction):
 
     def _stage_replies(self) -> None:
         channel = channel_of(self.chat.id)
-        if channel == TERMINAL:
+        if channel in FETCHED:
             if self.replies or self.progress:
                 entry = Entry(sequence=self.chat.next_number(), replies=self.replies, progress=self.progress)
                 self.put(feed_key(self.chat.id, entry.sequence), entry, expires_at=self.now + limits.FEED_DAYS * 86_400)

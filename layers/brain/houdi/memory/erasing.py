@@ -48,7 +48,7 @@ def erase(services: Services, owner: str, forgetting: Forgetting) -> Counter[str
         turns = {entry.turn for entry in going}
         turns |= _in_batches(services, partial(_history, shelf, forgetting, turns))
         until_settled(partial(_summary, services, shelf, forgetting, bool(going)))
-        if channel_of(chat) == feed.TERMINAL:
+        if channel_of(chat) in feed.FETCHED:
             _in_batches(services, partial(_feed, chat, forgetting, [entry.text for entry in going]))
         tally[MESSAGES] += len(archive.remove(services, shelf, partial(_is_meant, forgetting, turns - {""})))
     tally[NOTES] = len(archive.remove(services, Shelf(owner), matches))

@@ -15,7 +15,7 @@ from houdi.chats.panic import panic_state
 from houdi.chats.risk import Risk
 from houdi.chats.state import Approval, ApprovalExpired, Proposal
 from houdi.chats.step import Step
-from houdi.policy import gate
+from houdi.policy import asking, gate
 from houdi_common.text import duration_in_words, fold
 
 VOIDED_BY_PANIC = "fue anulada por el modo pánico"
@@ -85,7 +85,7 @@ def ask(ctx: Context, proposal: Proposal, *, on_host: bool) -> Wait:
         buttons.append(Button(label="Permitir siempre", command=f"/approve {id_} siempre"))
         how += f" Para no volver a preguntar por esto mismo: `/approve {id_} siempre`."
     ctx.say("\n\n".join(["**Necesito tu aprobación**", proposal.preview, *notes, how]), buttons=buttons)
-    return Wait(
+    wait = Wait(
         turn=ctx.turn.id,
         person=ctx.person.id,
         on="approval",
@@ -95,3 +95,5 @@ def ask(ctx: Context, proposal: Proposal, *, on_host: bool) -> Wait:
         epoch=ctx.turn.epoch,
         asked=max(time.time_ns(), *(delivery.order for delivery in ctx.step.inbox)),
     )
+    asking.note(ctx.step, ctx.chat.id, wait)
+    return wait

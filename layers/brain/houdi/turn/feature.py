@@ -14,6 +14,7 @@ from houdi.memory.settings import MemorySettings
 from houdi.models.audio import AudioSettings
 from houdi.models.budget import BudgetSettings
 from houdi.models.providers import ModelSettings
+from houdi.policy.asking import ASKING
 from houdi.roster.people import PeopleSettings
 from houdi.router.learning import jobs, labels
 from houdi.router.learning.settings import LearningSettings
@@ -67,6 +68,6 @@ FEATURE = Feature(
     ],
     forget=[labels.forget],
     quoting_slots=[OpenQuestion, listing.Listing, listing.Focus],
-    backup=Backup(skip_partitions=["turn#", "jobs#", "feed#"], skip_events=[JobCheck]),
+    backup=Backup(skip_partitions=["turn#", "jobs#", "feed#", ASKING], skip_events=[JobCheck]),
     on_turn_end=[labels.record, keeping.archive_turn],
 )

@@ -19,18 +19,6 @@ from houdi_common.limits import host as limits
 from houdi_common.profiles import ANY_PROGRAM
 from houdi_common.text import duration_in_words, shorten, size_in_words
 
-_EVENTS: dict[audit.What, str] = {
-    "allowed": "permitido",
-    "refused": "negado",
-    "asked": "pidió aprobación",
-    "approved": "aprobado",
-    "denied": "rechazado",
-    "voided": "anulado",
-    "done": "hecho",
-    "failed": "falló",
-    "unknown": "resultado desconocido",
-}
-
 
 def show_agent(ctx: Context, args: Arguments) -> Done:
     rows = (
@@ -124,7 +112,7 @@ def _audited(ctx: Context, entry: audit.AuditEntry) -> str:
     arguments = "" if entry.arguments == "{}" else f" {code(shorten(entry.arguments, 200))}"
     result = f" ({plain(shorten(' '.join(entry.result.split()), 80))})" if entry.result else ""
     who = plain(f"{entry.person} por {entry.channel}, {entry.profile} en {entry.host}")
-    return f"{when:%d/%m %H:%M:%S} **{_EVENTS[entry.what]}** {code(entry.action)}{arguments}{result} · {who}"
+    return f"{when:%d/%m %H:%M:%S} **{audit.IN_WORDS[entry.what]}** {code(entry.action)}{arguments}{result} · {who}"
 
 
 ACTIONS: list[Action[Any]] = [
