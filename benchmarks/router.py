@@ -17,7 +17,6 @@ from zoneinfo import ZoneInfo
 
 from houdi import app
 from houdi.router import corpus
-from houdi.router.offering import SERVED_BY_THE_USUAL
 from houdi.router.router import Router, Situation
 
 REGIONAL = Path(__file__).parent / "data/regional-intents.jsonl"
@@ -53,7 +52,7 @@ def measure(router: Router, path: Path, errors: bool) -> None:
     right = Counter(domain for _, domain, decision in rows if decision.domain == domain)
     total = Counter(domain for _, domain, _ in rows)
     alone = [decision.domain == domain for _, domain, decision in rows if decision.calls]
-    usual = ("chat", *SERVED_BY_THE_USUAL)
+    usual = ("chat", *(name for name, domain in router.catalog.domains.items() if domain.served_by_the_usual))
     offered = [domain in decision.offered for _, domain, decision in rows if domain not in usual and not decision.calls]
     sure = [decision.domain == domain for _, domain, decision in rows if decision.confidence >= 0.9]
     times = sorted(cpu_ms(router, text) for text, _, _ in rows)
