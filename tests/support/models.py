@@ -56,6 +56,10 @@ class FakeModels(FakeServer):
         self.embedded = []
         self._dialects = wire.dialects()
 
+    @property
+    def anthropic(self):
+        return next(dialect for dialect in self._dialects if isinstance(dialect, wire.Anthropic))
+
     def will(self, *answers):
         self.script += answers
 
@@ -81,7 +85,10 @@ class FakeModels(FakeServer):
             return dialect.error(*dialect.WRONG_KEY)
         if other or request.path.endswith(":batchEmbedContents"):
             return (other or self._embed_for_gemini)(request)
-        prompt = dialect.read(request)
+        try:
+            prompt = dialect.read(request)
+        except wire.Refused as refusal:
+            return dialect.error(400, str(refusal))
         streamed = bool(prompt.body.get("stream")) or request.path.endswith(":streamGenerateContent")
         if streamed and self.streaming == "refused":
             return dialect.error(400, "streaming is not supported")

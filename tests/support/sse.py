@@ -23,6 +23,11 @@ def _chat(prompt, body):
 
     (choice,) = body["choices"]
     yield chunk({"role": "assistant", "content": ""})
+    if choice["message"].get("reasoning_content") == "":
+        yield chunk({"reasoning_content": ""})
+    for detail in choice["message"].get("reasoning_details", []):
+        for part in (*({"text": piece} for piece in _pieces(detail["text"])), {"signature": detail["signature"]}):
+            yield chunk({"reasoning_details": [{"type": detail["type"], "index": detail["index"], **part}]})
     for name in ("reasoning_content", "content", "refusal"):
         yield from (chunk({name: piece}) for piece in _pieces(choice["message"].get(name)))
     for index, call in enumerate(choice["message"].get("tool_calls", [])):

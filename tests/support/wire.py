@@ -9,6 +9,11 @@ from dataclasses import dataclass, field
 from tests.support.http import Response
 
 INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 1000, 400, 50
+NO_WORKSPACE = "anthropic-workspace-id is required when authenticating with an identity-linked API key"
+
+
+class Refused(Exception):
+    """A 400 that Houdi has to understand, in the service's own words."""
 
 
 @dataclass
@@ -63,6 +68,20 @@ class _OpenAI:
 
 
 class ChatCompletions(_OpenAI):
+    """The model's name says which server it is: `deepseek-v…` DeepSeek, `anthropic/…` OpenRouter, `llama-…` Groq."""
+
+    def __init__(self):
+        self.signed = {}
+
+    def _check_reasoning(self, model, message):
+        if model.startswith("deepseek-v") and message.get("tool_calls") and "reasoning_content" not in message:
+            raise Refused("The `reasoning_content` in the thinking mode must be passed back to the API.")
+        if model.startswith("llama-") and "reasoning_content" in message:
+            raise Refused("property 'reasoning_content' is unsupported")
+        for detail in message.get("reasoning_details", []):
+            if "text" not in detail or self.signed.get(detail.get("signature")) != detail["text"]:
+                raise Refused("messages.1.content.0: Invalid `signature` in `thinking` block")
+
     def serves(self, path):
         return path == "/v1/chat/completions"
 
@@ -74,11 +93,14 @@ class ChatCompletions(_OpenAI):
             assert not {"max_tokens", "temperature"} & set(body)
             assert not tools or body.get("reasoning_effort") == "none", "function tools need reasoning_effort none"
         assert tools or "tool_choice" not in body
+        if body["model"] == "gpt-6.2-sol" and body.get("reasoning_effort") == "none":
+            raise Refused("Unsupported value: 'reasoning_effort' does not support 'none' with this model.")
         assert body.get("stream") or "stream_options" not in body
         prompt = Prompt("openai-chat", body, body["model"], system["content"], tools, body.get("tool_choice") != "none")
         unanswered = []
         for message in messages:
             content = message["content"]
+            self._check_reasoning(prompt.model, message)
             if message["role"] == "tool":
                 unanswered.remove(message["tool_call_id"])
             else:
@@ -97,7 +119,16 @@ class ChatCompletions(_OpenAI):
 
     def write(self, prompt, text, calls, ending):
         message = {"role": "assistant", "content": text or None, "refusal": "No." if ending == "refused" else None}
-        if not prompt.model.startswith("gpt-"):
+        if prompt.model.startswith("anthropic/"):
+            thoughts = {secrets.token_urlsafe(24): f"Veamos el paso {step} con calma." for step in (1, 2)}
+            self.signed |= thoughts
+            message["reasoning_details"] = [
+                {"type": "reasoning.text", "index": index, "text": thought, "signature": signature}
+                for index, (signature, thought) in enumerate(thoughts.items())
+            ]
+        elif prompt.model.startswith("deepseek-v"):
+            message["reasoning_content"] = ""
+        elif not prompt.model.startswith(("gpt-", "llama-")):
             message["reasoning_content"] = f"Veamos: {secrets.token_hex(6)}."  # As compatible servers give it.
         if calls:
             message["tool_calls"] = [
@@ -184,6 +215,8 @@ class Anthropic:
 
     def __init__(self):
         self.bound_to = {}
+        self.workspace = None
+        """Set for a key that is not tied to one."""
 
     def serves(self, path):
         return path == "/v1/messages"
@@ -202,7 +235,10 @@ class Anthropic:
     def read(self, request):
         body = request.json
         messages, choice = body["messages"], body.get("tool_choice", {"type": "auto"})["type"]
+        if self.workspace not in (None, request.headers.get("anthropic-workspace-id")):
+            raise Refused(NO_WORKSPACE)
         assert body["max_tokens"] > 0
+        assert body.get("output_config", {}).get("effort", "high") in ("low", "medium", "high", "xhigh", "max")
         assert not {"temperature", "top_p"} & set(body)
         assert choice in ("auto", "none")
         assert request.body.count(b'"cache_control"') <= 4
@@ -276,6 +312,8 @@ class Gemini:
         may_call = body.get("toolConfig", {}).get("functionCallingConfig", {}).get("mode") != "NONE"
         model, system = re.search(r"models/(.+):", request.path)[1], body["systemInstruction"]["parts"][0]["text"]
         assert "latest" not in model or request.path.startswith("/v1beta/"), "aliases exist only on v1beta"
+        if declared and request.path.startswith("/v1/"):
+            raise Refused("Function calling is not enabled for api version v1")
         prompt = Prompt("gemini", body, model, system, _check_tools(declared, schema), may_call)
         assert body["contents"][0]["role"] == body["contents"][-1]["role"] == "user"
         unanswered = []

@@ -8,7 +8,7 @@ import click
 from houdi.channels.telegram.client import Client
 from houdi.chats.channel import SendError
 from houdi.features.doctor.probe import UNREACHABLE
-from houdi.models.providers import PROVIDERS
+from houdi.models.providers import OLLAMA_ADVICE, PROVIDERS
 from houdi_cli.home import on_this_machine, open_services
 from houdi_cli.onboard import owner
 from houdi_cli.onboard.setup import Setup, check_credential, in_words
@@ -20,7 +20,12 @@ RISK = (
     "Houdi ejecuta comandos en este equipo y le envía tus mensajes al proveedor del modelo que elijas.\n"
     "Leer es inmediato y queda confinado a su workspace; lo que cambia algo pide tu aprobación."
 )
-_KEY_PREFIXES = {"sk-ant-": "ANTHROPIC_API_KEY", "sk-": "OPENAI_API_KEY", "AIza": "GEMINI_API_KEY"}
+_KEY_PREFIXES = {
+    "sk-ant-": "ANTHROPIC_API_KEY",
+    "sk-": "OPENAI_API_KEY",
+    "AIza": "GEMINI_API_KEY",
+    "AQ.": "GEMINI_API_KEY",
+}
 _GENERAL = {
     "HOUDI_TIMEZONE": "Zona horaria",
     "HOUDI_DAILY_BUDGET_USD": "Tope de gasto diario en modelos, en dólares",
@@ -130,6 +135,7 @@ def model(setup: Setup) -> None:
 
 
 def _of_the_server() -> dict[str, str]:
+    tell(OLLAMA_ADVICE.replace("`", ""))
     answers = {
         "OPENAI_MODEL": _typed("Nombre del modelo en ese servidor"),
         "OPENAI_API_KEY": _typed("Su clave, si pide una", secret=True),

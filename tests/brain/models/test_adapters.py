@@ -212,11 +212,11 @@ def test_a_draft_that_fails_does_not_lose_the_answer(services, model):
 
 
 @pytest.mark.parametrize("dialect", ["gemini"])
-def test_gemini_aliases_use_the_version_that_has_them(ask, model):
+def test_gemini_is_asked_on_the_version_that_has_tools_and_aliases(ask, model):
     model.otherwise = "Hola."
     ask(model="gemini-flash-latest")
     ask()
-    assert [request.path.split("/")[1] for request in model.requests] == ["v1beta", "v1"]
+    assert [request.path.split("/")[1] for request in model.requests] == ["v1beta", "v1beta"]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from houdi.base.services import Services
 from houdi.models.attempts import Attempts
 from houdi.models.connecting import adapter_of
 from houdi.models.deadline import OnText
-from houdi.models.errors import ModelError
+from houdi.models.errors import ModelError, malformed
 from houdi.models.messages import Adapter, Answer, AssistantMessage, ModelMessage, Request, Usage, UserMessage
 from houdi.models.repair import repair
 
@@ -87,7 +87,7 @@ def _usable(result: Answer) -> Answer:
     if result.ending == "refused":
         raise ModelError("refused", "El modelo se negó a responder eso. Prueba a pedirlo de otra forma.")
     if result.ending == "malformed":
-        raise ModelError("malformed", "El modelo pidió una acción con argumentos mal formados. Prueba de nuevo.")
+        raise malformed()
     if result.ending == "cut" and (message.calls or not message.text.strip()):
         advice = "Pide algo más breve, o sube `OPENAI_MAX_OUTPUT_TOKENS`."
         raise ModelError("cut", f"El modelo agotó su límite de salida antes de responder. {advice}")

@@ -9,7 +9,7 @@ import httpx2
 
 from houdi.base.ids import digest
 from houdi.base.services import Services
-from houdi.models.errors import from_status, interrupted, said_by, unreachable, unreadable
+from houdi.models.errors import WORKSPACE_HEADER, from_status, interrupted, said_by, unreachable, unreadable
 from houdi.models.messages import (
     Answer,
     AssistantMessage,
@@ -34,7 +34,10 @@ class Messages:
 
     def __init__(self, services: Services) -> None:
         chosen = services.settings(ModelSettings)
+        self._effort = chosen.anthropic_effort
+        workspace = chosen.anthropic_workspace_id
         self._client = anthropic.Anthropic(
+            default_headers={WORKSPACE_HEADER: workspace} if workspace else None,
             api_key=chosen.anthropic_api_key,
             base_url=chosen.anthropic_base_url or "https://api.anthropic.com",
             timeout=anthropic.Timeout(chosen.houdi_model_timeout_seconds, connect=5),
@@ -51,6 +54,8 @@ class Messages:
             options["tools"] = tools
             if request.must_answer:
                 options["tool_choice"] = {"type": "none"}
+        if self._effort:
+            options["output_config"] = {"effort": self._effort}
         if request.on_text:
             options["stream"] = True
         try:

@@ -7,7 +7,8 @@ from typing import Literal
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
 from houdi.models.providers import Provider
-from houdi_common.text import shorten
+from houdi.net.attempt import mapping
+from houdi_common.text import duration_in_words, shorten
 
 Cause = Literal[
     "key",
@@ -27,6 +28,10 @@ Cause = Literal[
 ]
 
 _ANOTHER_MODEL = "Corrige su nombre en `.env`, o elige otro con `/model set`."
+_SAY_NOTHING = ("", "error", "invalid_request_error")
+WORKSPACE_HEADER = "anthropic-workspace-id"
+"""The header that Anthropic asks for, in a 400 that also says "API key", when a key serves several workspaces."""
+WORKSPACE_ADVICE = "Pon su id (`wrkspc_…`, en Settings → Workspaces de la consola) en `ANTHROPIC_WORKSPACE_ID`."
 
 
 class ModelError(Refusal):
@@ -58,11 +63,15 @@ def said_by(body: object) -> str:
     if not isinstance(body, dict):
         return str(body or "")
     explanation = said_by(body.get("error") or body.get("message") or body.get("detail"))
-    return f"{explanation} {body['code']}".strip() if isinstance(body.get("code"), str) else explanation
+    behind = mapping(body.get("metadata")).get("raw")  # A gateway's, from the provider that it called.
+    words = (explanation, behind, body.get("code"), body.get("type"))
+    return " ".join(dict.fromkeys(word for word in words if isinstance(word, str) and word not in _SAY_NOTHING))
 
 
 def from_status(provider: Provider, model: str, status: int, detail: str, headers: Mapping[str, str]) -> ModelError:
     who, said = provider.title, detail.lower()
+    if WORKSPACE_HEADER in said:
+        return ModelError("key", f"{who} necesita saber en qué workspace usar la clave. {WORKSPACE_ADVICE}")
     if status == 401 or (status == 400 and re.search(r"api[ _]key", said)):
         return ModelError("key", f"{who} rechazó la clave (error {status}). Revisa {code(provider.key_variable)}.")
     if status == 402 or "insufficient_quota" in said or "credit balance" in said:
@@ -77,15 +86,32 @@ def from_status(provider: Provider, model: str, status: int, detail: str, header
     if "does not support tools" in said:
         advice = "Elige otro con `/model set`, o en `.env`."
         return ModelError("model", f"El modelo {code(model)} no sabe usar herramientas, y las necesito. {advice}")
+    if status == 400 and "reasoning_effort" in said:
+        advice = "Pon `OPENAI_API_STYLE=responses` en `.env`, o elige otro con `/model set`."
+        return ModelError("model", f"El modelo {code(model)} no usa herramientas por Chat Completions. {advice}")
+    if "tool_use_failed" in said:
+        return malformed()
     if status == 429:
-        wait = headers.get("retry-after", "")
-        text = f"{who} está limitando las solicitudes (error 429). Prueba de nuevo en un minuto."
-        return ModelError("rate", text, retry_after=float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else None)
+        return _limited(who, model, said, headers.get("retry-after", ""))
     if (status >= 500 and status != 501) or status in (408, 409):
         return ModelError("down", f"{who} tiene problemas (error {status}). Prueba de nuevo en unos minutos.")
     why = f": {plain(shorten(detail, 300))}" if detail.strip() else "."
     advice = "Si se repite, empieza de cero con /new."
     return ModelError("request", f"{who} rechazó la solicitud (error {status}){why}\n\n{advice}")
+
+
+def _limited(who: str, model: str, said: str, told: str) -> ModelError:
+    if re.search(r"per[ -]?day", said):
+        advice = "Espera a que se renueve, amplía tu plan o elige otro modelo con `/model set`."
+        return ModelError("credit", f"Se agotó la cuota diaria de {code(model)} en {who}. {advice}")
+    wait = float(told) if re.fullmatch(r"\d{1,6}(\.\d+)?", told) else None
+    when = duration_in_words(wait) if wait and wait > 60 else "un minuto"
+    text = f"{who} está limitando las solicitudes (error 429). Prueba de nuevo en {when}."
+    return ModelError("rate", text, retry_after=wait)
+
+
+def malformed() -> ModelError:
+    return ModelError("malformed", "El modelo pidió una acción con argumentos mal formados. Prueba de nuevo.")
 
 
 def unreachable(provider: Provider, *, timed_out: bool) -> ModelError:

@@ -10,7 +10,7 @@ from houdi.base.markdown import code
 from houdi.base.metrics import meter
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction
-from houdi.models import answering, breaker
+from houdi.models import answering, breaker, truncation
 from houdi.models.attempts import Attempts
 from houdi.models.audio import LEAST_BYTES_PER_SECOND, USUAL_BYTES_PER_SECOND, AudioSettings, upload_name
 from houdi.models.budget import CAP, Spending
@@ -37,7 +37,7 @@ from houdi_common.settings import Settings
 class Served(Answer):
     model: str
     note: str
-    """For the person, if it is not the model that was asked for."""
+    """For the person, if it is not the model that was asked for, or it did not read the whole request."""
     spending: Spending | None
 
 
@@ -89,11 +89,12 @@ def complete(services: Services, request: Request) -> Served:
                 break
             continue
         breaker.succeeded(services, records, provider)
-        asked, note = next(iter(models)), ""
+        asked = next(iter(models))
+        note = truncation.warning(services, provider, attempts.model, request, answer.usage)
         if provider is not asked:
             meter(services).count("model.failover")
             why = failures[asked].reason if asked in failures else f"{asked.title} viene fallando."
-            note = f"{why} Sigo con {code(attempts.model)} ({provider.title})."
+            note = f"{why} Sigo con {code(attempts.model)} ({provider.title}). {note}".strip()
         return Served(
             answer.message, answer.usage, answer.ending, model=attempts.model, note=note, spending=attempts.spending
         )

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from google.genai import errors, types
 
 from houdi.base.services import Services
 from houdi.models.deadline import OnText
-from houdi.models.errors import from_status, interrupted, said_by, unreachable, unreadable
+from houdi.models.errors import ModelError, from_status, interrupted, said_by, unreachable, unreadable
 from houdi.models.messages import (
     Answer,
     AssistantMessage,
@@ -27,12 +26,13 @@ from houdi.models.messages import (
     counted,
 )
 from houdi.models.providers import GEMINI, ModelSettings
+from houdi.net.attempt import mapping
 
 _UNSIGNED = base64.urlsafe_b64decode("skip_thought_signature_validator")
 """Stands in for the signature of another model's call. The SDK encodes it again, so the API sees these words."""
 _REFUSALS = ("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "IMAGE_SAFETY")
-_BETA_MODEL = re.compile(r"-(latest|preview|exp)\b")
-"""The SDK's default version, `v1`, serves only stable models."""
+_VERSION = "v1beta"
+"""The SDK's default, `v1`, lacks aliases and previews, and has refused tools."""
 
 
 class GenerateContent:
@@ -41,7 +41,9 @@ class GenerateContent:
     def __init__(self, services: Services) -> None:
         chosen = services.settings(ModelSettings)
         options = types.HttpOptions(
-            base_url=chosen.google_gemini_base_url, timeout=int(chosen.houdi_model_timeout_seconds * 1000)
+            base_url=chosen.google_gemini_base_url,
+            api_version=_VERSION,
+            timeout=int(chosen.houdi_model_timeout_seconds * 1000),
         )
         self._client = genai.Client(api_key=chosen.gemini_api_key, vertexai=False, http_options=options)
 
@@ -102,10 +104,19 @@ def _translated_errors(model: str) -> Iterator[None]:
     try:
         yield
     except errors.APIError as error:
-        headers = getattr(error.response, "headers", {})
-        raise from_status(GEMINI, model, error.code, said_by(error.details), headers) from error
+        raise _refusal(error, model) from error
     except (httpx.TransportError, httpx2.TransportError) as error:
         raise unreachable(GEMINI, timed_out=isinstance(error, httpx.ReadTimeout | httpx2.ReadTimeout)) from error
+
+
+def _refusal(error: errors.APIError, model: str) -> ModelError:
+    """A 429 names the quota that ran out, and the wait, in its body."""
+    said, headers = [said_by(error.details)], dict(getattr(error.response, "headers", {}))
+    for detail in map(mapping, mapping(mapping(error.details).get("error")).get("details") or []):
+        said += [str(mapping(violation).get("quotaId", "")) for violation in detail.get("violations") or []]
+        if delay := detail.get("retryDelay"):
+            headers["retry-after"] = str(delay).removesuffix("s")
+    return from_status(GEMINI, model, error.code, " ".join(said), headers)
 
 
 def _joined(chunks: Iterable[types.GenerateContentResponse], on_text: OnText) -> types.GenerateContentResponse:
@@ -142,8 +153,6 @@ def _config(request: Request) -> types.GenerateContentConfig:
         max_output_tokens=request.max_output_tokens,
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
     )
-    if _BETA_MODEL.search(request.model):
-        config.http_options = types.HttpOptions(api_version="v1beta")
     if request.tools:
         declarations = [
             types.FunctionDeclaration(name=t.name, description=t.description, parameters_json_schema=t.parameters)

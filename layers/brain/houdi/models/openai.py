@@ -28,13 +28,13 @@ from houdi.models.messages import (
     UserMessage,
     counted,
 )
-from houdi.models.providers import OPENAI, ModelSettings
+from houdi.models.providers import OPENAI, OPENAIS_OWN, ModelSettings
 from houdi.models.streams import join_chat, join_responses, spoken, whole
 from houdi_common.ports import Json
 
-_OWN_MODEL = re.compile(r"gpt-\d|o\d")
 _TOOLS_NEED_NO_REASONING = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
+_WANTS_REASONING_BACK = re.compile(r"deepseek-(?!r1)|kimi-")
 
 
 def client_for(services: Services) -> openai.OpenAI:
@@ -161,11 +161,12 @@ class ChatCompletions(_Client):
 
     def complete(self, request: Request) -> Answer:
         # OpenAI's own models refuse `max_tokens`, and several compatible servers ignore its successor.
-        cap = "max_completion_tokens" if _OWN_MODEL.match(request.model) else "max_tokens"
+        cap = "max_completion_tokens" if OPENAIS_OWN.match(request.model) else "max_tokens"
         messages = [
             {"role": "system", "content": request.system},
             *(self._message(m, request) for m in request.messages),
         ]
+        _fill_in_reasoning(messages, request.model)
         options: Json = {"messages": messages, cap: request.max_output_tokens}
         if request.tools:
             options["tools"] = [{"type": "function", "function": _function(tool)} for tool in request.tools]
@@ -214,7 +215,7 @@ class ChatCompletions(_Client):
         choice = (completion["choices"] or [{}])[0]
         said = choice.get("message") or {}
         calls = said.get("tool_calls") or []
-        reasoning = {name: said[name] for name in _REASONING_FIELDS if said.get(name)}
+        reasoning = {name: said[name] for name in _REASONING_FIELDS if said.get(name) is not None}
         extras = [{"extra_content": call["extra_content"]} if call.get("extra_content") else {} for call in calls]
         message = AssistantMessage(
             text=spoken(said.get("content")),
@@ -225,6 +226,14 @@ class ChatCompletions(_Client):
         if said.get("refusal") or choice.get("finish_reason") == "content_filter":
             return Answer(message, usage, "refused")
         return Answer(message, usage, "cut" if choice.get("finish_reason") == "length" else "complete")
+
+
+def _fill_in_reasoning(messages: list[Json], model: str) -> None:
+    """A server that gives `reasoning_content` may demand it in every answer, even empty. Others refuse the field."""
+    if _WANTS_REASONING_BACK.match(model) or any("reasoning_content" in message for message in messages):
+        for message in messages:
+            if message["role"] == "assistant":
+                message.setdefault("reasoning_content", "")
 
 
 def _chat_call(call: Any) -> ToolCall:

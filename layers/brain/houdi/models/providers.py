@@ -27,6 +27,12 @@ class ModelSettings(Section):
     anthropic_api_key: Token | None = Field(None, description="Clave de Anthropic.")
     anthropic_model: str = Field("claude-sonnet-5-5", description="Modelo de Anthropic.")
     anthropic_base_url: Address | None = Field(None, description="Dirección de la API de Anthropic.")
+    anthropic_workspace_id: Token | None = Field(
+        None, description="Workspace de Anthropic (`wrkspc_…`), si la clave sirve para varios."
+    )
+    anthropic_effort: Annotated[Literal["low", "medium", "high", "xhigh", "max"], _LOWER] | None = Field(
+        None, description="Cuánto razona Claude. Con `low` o `medium` gasta menos del tope de cada respuesta."
+    )
     gemini_api_key: Token | None = Field(None, description="Clave de Gemini.")
     gemini_model: str = Field("gemini-3.5-flash-lite", description="Modelo de Gemini.")
     google_gemini_base_url: Address | None = Field(None, description="Dirección de la API de Gemini.")
@@ -93,9 +99,13 @@ GEMINI = Provider(
 )
 PROVIDERS = (OPENAI, ANTHROPIC, GEMINI)
 
+OPENAIS_OWN = re.compile(r"gpt-\d|o\d")
+"""The models that only OpenAI serves."""
+OLLAMA_ADVICE = "Si usas Ollama, inícialo con `OLLAMA_CONTEXT_LENGTH=32768`: si no, olvida sin avisar."
 NO_MODEL = (
     "Para conversar necesito un modelo: pon `OPENAI_API_KEY`, `ANTHROPIC_API_KEY` o `GEMINI_API_KEY` en `.env`.\n"
-    "Para uno local, como Ollama: `OPENAI_BASE_URL=http://localhost:11434/v1` y su nombre en `OPENAI_MODEL`."
+    "Para uno local, como Ollama: `OPENAI_BASE_URL=http://localhost:11434/v1` y su nombre en `OPENAI_MODEL`. "
+    + OLLAMA_ADVICE
 )
 
 

@@ -58,9 +58,13 @@ def join_chat(chunks: Iterable[Json], on_text: OnText) -> Json:
         choice = (chunk.get("choices") or [{}])[0]
         finish = choice.get("finish_reason") or finish
         delta = choice.get("delta") or {}
-        for name in ("content", "refusal", "reasoning_content", "reasoning", "reasoning_details"):
+        for name in ("content", "refusal", "reasoning_content", "reasoning"):
             if delta.get(name):
-                message[name] = message[name] + delta[name] if name in message else delta[name]
+                message[name] = message[name] + delta[name] if message.get(name) else delta[name]
+        if delta.get("reasoning_content") == "":
+            message.setdefault("reasoning_content", "")
+        for piece in delta.get("reasoning_details") or []:
+            _extend_reasoning(message.setdefault("reasoning_details", []), piece)
         for piece in delta.get("tool_calls") or []:
             _extend_calls(calls, piece)
         if delta.get("content"):
@@ -68,6 +72,17 @@ def join_chat(chunks: Iterable[Json], on_text: OnText) -> Json:
     if finish is None:
         raise interrupted(OPENAI)
     return {"choices": [{"message": {**message, "tool_calls": calls}, "finish_reason": finish}], "usage": usage}
+
+
+def _extend_reasoning(details: list[Json], piece: Json) -> None:
+    """A signature covers its block's whole text, which comes in pieces. An encrypted block comes whole."""
+    block = next((d for d in details if all(d.get(name) == piece.get(name) for name in ("type", "index"))), None)
+    if block is None or piece.get("data"):
+        details.append(dict(piece))
+        return
+    for name, value in piece.items():
+        if value:
+            block[name] = (block.get(name) or "") + value if name in ("text", "summary") else value
 
 
 def _extend_calls(calls: list[Json], piece: Json) -> None:

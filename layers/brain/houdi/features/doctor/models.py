@@ -8,6 +8,7 @@ from houdi.actions.finding import Finding, failure, fine, warning
 from houdi.base.markdown import code
 from houdi.base.services import Services
 from houdi.features.doctor.probe import Probed, probe, unverified
+from houdi.models.errors import WORKSPACE_ADVICE, WORKSPACE_HEADER
 from houdi.models.providers import ANTHROPIC, OPENAI, PROVIDERS, Provider, default_model, provider_of
 from houdi_common.sections import variables_of
 from houdi_common.settings import Settings
@@ -29,6 +30,8 @@ def is_retired(model: str, now: float) -> bool:
 def check_key(settings: Settings, provider: Provider) -> Finding:
     """Listing models costs nothing."""
     answer, model = _list_models(settings, provider), provider.default_model(settings)
+    if WORKSPACE_HEADER in str(answer.body):
+        return failure(provider.title, "necesita saber en qué workspace usar la clave.", WORKSPACE_ADVICE)
     if answer.status in (401, 403) or (answer.status == 400 and "API key" in str(answer.body)):
         return failure(provider.title, "rechazó la clave.", f"Pon una vigente en `{provider.key_variable}`.")
     if answer.status != 200:
@@ -48,6 +51,8 @@ def _list_models(settings: Settings, provider: Provider) -> Probed:
         return probe("GET", f"{base or 'https://api.openai.com/v1'}/models", headers={"Authorization": f"Bearer {key}"})
     if provider is ANTHROPIC:
         headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
+        if workspace := settings.variables.get("ANTHROPIC_WORKSPACE_ID"):
+            headers[WORKSPACE_HEADER] = workspace
         return probe("GET", f"{base or 'https://api.anthropic.com'}/v1/models?limit=1000", headers=headers)
     url = f"{base or 'https://generativelanguage.googleapis.com'}/v1beta/models?pageSize=1000"
     return probe("GET", url, headers={"x-goog-api-key": key})
