@@ -56,6 +56,11 @@ class Context:
         return self.step.chat
 
     @property
+    def chat_for_later(self) -> str:
+        """Where a reminder or a watch that is set up now should speak."""
+        return self.turn.message.later_in or self.chat.id
+
+    @property
     def call(self) -> Call:
         return self.turn.calls[0]
 

@@ -62,6 +62,8 @@ class Message(Event):
     remember: bool = True
     route: Json = Field(default_factory=dict)
     """The channel's own notes on it, such as its id there. Replies carry them back."""
+    later_in: str = ""
+    """The chat for what it sets up, such as a reminder, if nobody would see that in this one."""
 
 
 class Button(Record):

@@ -10,6 +10,8 @@ TERMINAL = "cli"
 CONSOLE = "console"
 FETCHED = (TERMINAL, CONSOLE)
 """The channels whose replies go to a feed."""
+FROM_CONSOLE = f"{CONSOLE}/"
+"""Starts the id of a request made in the console, whose replies go to a feed in whichever chat it is answered."""
 _PAGE = 200
 
 
@@ -28,6 +30,8 @@ class Progress(Record):
     pending: list[Pending] = Field(default_factory=list)
     parked: bool = False
     """It waits for a runner that is offline, so nobody should hold a connection open for it."""
+    refused: bool = False
+    """The turn's last action was refused, or ran and did not work."""
 
 
 class Entry(Record):
@@ -36,6 +40,7 @@ class Entry(Record):
     sequence: int
     replies: list[Reply]
     progress: list[Progress]
+    at: float = 0
 
 
 def feed_key(chat: str, sequence: int) -> Key:

@@ -14,7 +14,7 @@ from houdi.chats import audit, buttons, merging, orders, outbox
 from houdi.chats.channel import BILLED_PER_MESSAGE, CHANNELS, channel_named
 from houdi.chats.chat import INBOX_ROWS, ORDER_ROWS, OUTBOX_ROWS, Chat, channel_of, chat_key, partition
 from houdi.chats.events import Event, Packed, Reply
-from houdi.chats.feed import FETCHED, Entry, Progress, feed_key
+from houdi.chats.feed import FETCHED, FROM_CONSOLE, Entry, Progress, feed_key
 from houdi.chats.orders import Order, StoredOrder
 from houdi.chats.settings import ChannelSettings
 from houdi.chats.transaction import ChatTransaction, Delivery
@@ -141,17 +141,20 @@ class Step(ChatTransaction):
 
     def _stage_replies(self) -> None:
         channel = channel_of(self.chat.id)
-        if channel in FETCHED:
-            if self.replies or self.progress:
-                entry = Entry(sequence=self.chat.next_number(), replies=self.replies, progress=self.progress)
-                self.put(feed_key(self.chat.id, entry.sequence), entry, expires_at=self.now + limits.FEED_DAYS * 86_400)
-        elif channel in BILLED_PER_MESSAGE:
+        if channel in FETCHED or any(progress.request.startswith(FROM_CONSOLE) for progress in self.progress):
+            self._stage_entry()
+        if channel in BILLED_PER_MESSAGE:
             self._stage_few()
-        elif channel != SYSTEM:
+        elif channel not in (*FETCHED, SYSTEM):
             if self._is_working and not self.replies and self.settings(ChannelSettings).houdi_progress_notices:
                 self.say(f"_{self.progress[-1].step or 'Trabajando'}…_")
             for reply in self.replies:
                 self._stage(reply)
+
+    def _stage_entry(self) -> None:
+        if self.replies or self.progress:
+            entry = Entry(sequence=self.chat.next_number(), replies=self.replies, progress=self.progress, at=self.now)
+            self.put(feed_key(self.chat.id, entry.sequence), entry, expires_at=self.now + limits.FEED_DAYS * 86_400)
 
     def _stage_few(self) -> None:
         """What is said while a turn works lingers a little, so that it and the answer can be one message."""

@@ -12,7 +12,6 @@ from houdi.actions.forgetting import Forgetting
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction, until_settled
 from houdi.chats import feed
-from houdi.chats.chat import channel_of
 from houdi.memory import archive, files, history, rules, summaries
 from houdi.memory.entries import ASSISTANT, Entry, Shelf
 from houdi.memory.history import Exchange
@@ -48,8 +47,7 @@ def erase(services: Services, owner: str, forgetting: Forgetting) -> Counter[str
         turns = {entry.turn for entry in going}
         turns |= _in_batches(services, partial(_history, shelf, forgetting, turns))
         until_settled(partial(_summary, services, shelf, forgetting, bool(going)))
-        if channel_of(chat) in feed.FETCHED:
-            _in_batches(services, partial(_feed, chat, forgetting, [entry.text for entry in going]))
+        _in_batches(services, partial(_feed, chat, forgetting, [entry.text for entry in going]))
         tally[MESSAGES] += len(archive.remove(services, shelf, partial(_is_meant, forgetting, turns - {""})))
     tally[NOTES] = len(archive.remove(services, Shelf(owner), matches))
     return tally + until_settled(partial(_files, services, owner, forgetting))

@@ -13,6 +13,7 @@ from houdi.base.ids import digest
 from houdi.base.markdown import block, code, plain
 from houdi.chats.audit import AuditEntry, What
 from houdi.chats.chat import channel_of
+from houdi.chats.feed import CONSOLE, FROM_CONSOLE
 from houdi.chats.panic import PANIC, panic_state
 from houdi.chats.risk import Risk
 from houdi.chats.state import Proposal
@@ -137,7 +138,7 @@ def record(ctx: Context, what: What, result: str = "") -> None:
         what=what,
         person=ctx.person.id,
         account=ctx.turn.message.sender.account,
-        channel=channel_of(ctx.chat.id),
+        channel=CONSOLE if ctx.turn.request.startswith(FROM_CONSOLE) else channel_of(ctx.chat.id),
         chat=ctx.chat.id,
         turn=ctx.turn.id,
         asked_by=call.asked_by,

@@ -154,7 +154,8 @@ def end(ctx: Context, text: str = "", *, status: Status = "done", for_model: str
     _stop_waiting(ctx)
     step.delete(turn_key(turn.id))
     if not step.continues:
-        step.progress.append(Progress(request=turn.request, status=status))
+        refused = bool(turn.outcomes) and turn.outcomes[-1][2] in ("refused", "failed")
+        step.progress.append(Progress(request=turn.request, status=status, refused=refused))
 
 
 def _advance(ctx: Context) -> None:

@@ -114,7 +114,7 @@ def add(
     task = Task(
         person=ctx.person.id,
         sender=message.sender,
-        chat=ctx.chat.id,
+        chat=ctx.chat_for_later,
         group=message.group,
         route=message.route,
         title=title,
