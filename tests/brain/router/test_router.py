@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from houdi import app
 from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.catalog import Catalog
+from houdi.actions.domain import Domain
 from houdi.actions.feature import Feature
 from houdi.chats.risk import Risk
 from houdi.router import corpus, guards, weights
@@ -69,7 +70,7 @@ FOR_THE_MODEL = (
     "decime qué modelo usás",
 )
 """Examples that only the model can take."""
-KINDS = [None, "file", "task", "mail", "draft", "addressee", "link", "skill", "skill-draft", "memory"]
+KINDS = [None, *app.catalog().lists]
 
 
 @pytest.mark.parametrize("action", [action for action in ACTIONS if action.hear], ids=lambda action: action.name)
@@ -215,6 +216,14 @@ def test_a_new_action_is_routed_from_its_declaration_alone():
     assert (call.action.name, call.args) == ("garden", {"thing": "las macetas"})
 
 
+def test_a_new_domain_is_routed_before_the_weights_know_it():
+    watering = new_action("garden", r"riega (?P<thing>.+)", ["riega el jardín", "riega las macetas"], domain="garden")
+    garden = Feature(name="garden", actions=[watering], domains=[Domain("garden", "Jardín")])
+
+    decision = route("riega el jardín de atrás", Router(Catalog([*app.catalog().features, garden])))
+    assert (decision.domain, names(decision)) == ("garden", ["garden"])
+
+
 def test_an_action_that_hears_too_much_is_held_back_by_the_domain_and_by_its_counterexamples():
     loose = new_action(
         "loose", r"pon (?P<thing>.+)", ["pon el sello rojo"], counterexamples=["pon el sello rojo falso"]
@@ -260,7 +269,7 @@ PIECES = [
 @given(st.one_of(st.text(max_size=60), st.lists(st.sampled_from(PIECES), max_size=8).map(" ".join)))
 def test_any_text_gets_a_domain_and_a_confidence(text):
     decision = route(text)
-    assert decision.domain in weights.LABELS
+    assert decision.domain in {weights.CHAT, *app.catalog().domains}
     assert 0 < decision.confidence <= 1
 
 
