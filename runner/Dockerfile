@@ -11,7 +11,7 @@ RUN /opt/houdi/bin/pip install --no-cache-dir --no-deps /src
 FROM ${BASE}
 RUN apt-get update \
  && apt-get install -y --no-install-recommends \
-    binutils bsdextrautils bzip2 file jq ncal procps ripgrep tree unzip xz-utils zip \
+    binutils bsdextrautils bzip2 file jq ncal procps ripgrep tesseract-ocr tesseract-ocr-spa tree unzip xz-utils zip \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 1000 houdi \
  && install -d -o houdi /state /workspace
