@@ -8,13 +8,14 @@ from contextlib import suppress
 
 from houdi import app
 from houdi.base.markdown import plain
+from houdi.channels.bridge import Bridge
 from houdi.channels.bridge_types import Answer, BridgeSettings, Post
 from houdi.chats.inbox import NotAccepted
 from houdi.models.providers import NO_MODEL, default_model
 from houdi_cli.display import Display
 from houdi_cli.errors import Problem
 from houdi_cli.home import home_of
-from houdi_cli.transport import HttpBridge, Transport
+from houdi_cli.transport import Transport
 from houdi_common import __version__
 from houdi_common.decoding import decode
 from houdi_common.limits import core as limits
@@ -22,6 +23,11 @@ from houdi_common.ports import Unavailable
 from houdi_common.settings import Settings
 
 _GOODBYES = ("/exit", "/quit", "/salir", "salir", "exit")
+
+
+def pause_between_looks(quiet_seconds: float, *, billed: bool) -> float:
+    """Each look at a stack is a Lambda invocation, so a chat that was left open looks less and less often."""
+    return min(max(quiet_seconds / 10, 5), 60) if billed else 0.3
 
 
 class Conversation:
@@ -32,6 +38,8 @@ class Conversation:
         self._reading = threading.Lock()  # The cursor is the prompt's or the listener's, never both at once.
         self._bookmark = home_of(settings) / "chat" / f"{chat_id}.cursor"
         self._cursor = transport.events(chat_id, "end").cursor
+        self._last_news = time.monotonic()
+        self._typed_again = threading.Event()
 
     def run(self) -> None:
         self._greet()
@@ -44,6 +52,8 @@ class Conversation:
             if text.strip():
                 with self._reading:
                     self._exchange(text.strip())
+                self._last_news = time.monotonic()
+                self._typed_again.set()
         self._reading.acquire()
 
     def _greet(self) -> None:
@@ -51,7 +61,7 @@ class Conversation:
             self._display.markdown(
                 f"**Houdi {__version__}**. /help muestra los comandos; Ctrl-C detiene y Ctrl-D sale."
             )
-        if not isinstance(self._transport, HttpBridge) and default_model(self._settings) is None:
+        if isinstance(self._transport, Bridge) and default_model(self._settings) is None:
             self._display.markdown(NO_MODEL)
 
     def _typed(self) -> Iterator[str]:
@@ -111,6 +121,7 @@ class Conversation:
         cursor, self._cursor = self._cursor, answer.cursor.partition(".")[0]
         self._display.answer(answer)
         if self._interactive and cursor != self._cursor:
+            self._last_news = time.monotonic()
             self._bookmark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._bookmark.write_text(self._cursor)
 
@@ -120,9 +131,9 @@ class Conversation:
             self._cursor = str(min(int(self._bookmark.read_text()), int(self._cursor)))
 
     def _listen(self) -> None:
-        # Each look at a stack is a Lambda invocation.
-        pause = 5 if self._settings(BridgeSettings).houdi_bridge_url else 0.3
+        billed = bool(self._settings(BridgeSettings).houdi_bridge_url)
         while True:
             with self._reading, suppress(NotAccepted, Problem, Unavailable):
                 self._show(self._transport.events(self._chat_id, self._cursor))
-            time.sleep(pause)
+            self._typed_again.wait(pause_between_looks(time.monotonic() - self._last_news, billed=billed))
+            self._typed_again.clear()

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING
 from houdi import app
 from houdi.base.services import Services
 from houdi.base.settings import known_zone
+from houdi_cli import envfile
 from houdi_cli.errors import Problem
+from houdi_cli.progress import tell
 from houdi_common import settings as loading
 from houdi_common.backends import open_ports
 from houdi_common.files import is_locked, kept_secret, try_lock, write_atomically
-from houdi_common.sections import complaints
+from houdi_common.sections import complaints, unknown
 from houdi_common.settings import InstallSettings, Section, Settings
 
 if TYPE_CHECKING:
@@ -60,7 +62,13 @@ def services_in_use(settings: Settings | None = None) -> Services:
 def data_settings(*, local: bool) -> Settings:
     """For the stack's data if one is configured, and otherwise, or with `local`, for this machine's."""
     settings = load_settings()
+    if not local and dev_is_running(settings):
+        tell("Atención: esto no llega a «houdi dev», que está en marcha con datos aparte.")
     return on_this_machine(settings) if local or "HOUDI_STACK" not in settings.variables else settings
+
+
+def dev_is_running(settings: Settings) -> bool:
+    return (ServerNote(home_of(settings)).read() or {}).get("backend") == "moto"
 
 
 def stored_data(*, local: bool) -> Services:
@@ -104,6 +112,18 @@ def check_settings(settings: Settings) -> None:
     """Fail at the start, naming every wrong value, rather than in the middle of a conversation."""
     if problems := complaints(settings, all_sections()):
         raise loading.BadSetting("\n".join(problems))
+
+
+def typos(settings: Settings) -> list[str]:
+    """A line for each variable whose name is nearly a setting's."""
+    written = {**envfile.written_variables(settings), **loading.read_env_file(home_of(settings) / "runner.env")}
+    found = unknown(settings, all_sections(), written)
+    return [f"El ajuste {name} no existe, y lo ignoro. ¿Querías {meant}?" for name, meant in found.items() if meant]
+
+
+def warn_of_typos(settings: Settings) -> None:
+    for line in typos(settings):
+        tell(f"Atención: {line}")
 
 
 def start_logging(settings: Settings, default: str) -> None:

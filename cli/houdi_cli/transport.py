@@ -1,7 +1,7 @@
 """How `houdi chat` and `houdi agent` reach the brain: over the bridge, or through this home's own store."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -25,6 +25,10 @@ class Transport(Protocol):
         """Raises `NotAccepted`."""
 
     def events(self, chat_id: int, after: str | None, *, wait: float | None = None, eager: bool = False) -> Answer: ...
+
+
+class NoBridge(Problem):
+    """Nothing listens there, so the request was not sent."""
 
 
 class HttpBridge:
@@ -61,7 +65,7 @@ class HttpBridge:
             response = self._client.request(method, path, **options)
             body = dict(response.json())
         except (httpx.ConnectError, httpx.ConnectTimeout):
-            raise Problem(f"No hay un puente en {self._url}. Inicia «houdi up», o usa --transport local.") from None
+            raise NoBridge(f"No hay un puente en {self._url}. Inicia «houdi up», o usa --transport local.") from None
         except httpx.HTTPError:
             raise Problem(
                 f"Se cortó la conexión con {self._url}. Si el mensaje llegó, Houdi lo atenderá igual."
@@ -75,15 +79,43 @@ class HttpBridge:
         return body
 
 
+class _WhileItLasts:
+    """The bridge of this home's `houdi up`, and once that stops, the same store with no bridge."""
+
+    def __init__(self, bridge: HttpBridge, open_store: Callable[[], Transport]) -> None:
+        self._current: Transport = bridge
+        self._open_store = open_store
+
+    def post(self, post: Post) -> Answer:
+        return self._ask(lambda: self._current.post(post))
+
+    def events(self, chat_id: int, after: str | None, *, wait: float | None = None, eager: bool = False) -> Answer:
+        return self._ask(lambda: self._current.events(chat_id, after, wait=wait, eager=eager))
+
+    def _ask(self, request: Callable[[], Answer]) -> Answer:
+        try:
+            return request()
+        except NoBridge:
+            self._current = self._open_store()
+            return request()
+
+
 @contextmanager
 def connect(settings: Settings, kind: str) -> Iterator[Transport]:
-    if kind != "local" and (bridge := _bridge(settings, insist=kind == "bridge")):
-        yield bridge
-        return
-    from houdi_cli.local import embedded
+    with ExitStack() as stack:
 
-    with embedded(on_this_machine(settings)) as services:
-        yield Bridge(services, partial(_saved_link, services))
+        def open_store() -> Transport:
+            from houdi_cli.local import embedded
+
+            services = stack.enter_context(embedded(on_this_machine(settings)))
+            return Bridge(services, partial(_saved_link, services))
+
+        if kind == "local" or not (bridge := _bridge(settings, insist=kind == "bridge")):
+            yield open_store()
+        elif kind == "auto" and (ServerNote(home_of(settings)).read() or {}).get("backend") == "local":
+            yield _WhileItLasts(bridge, open_store)
+        else:
+            yield bridge
 
 
 def _bridge(settings: Settings, *, insist: bool) -> HttpBridge | None:

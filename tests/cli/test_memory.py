@@ -81,3 +81,6 @@ def test_while_dev_runs_the_commands_work_on_its_stack(houdi):
     houdi.run("remember", "el router está en el pasillo")
     assert "pasillo" in houdi.say("/memory list")["replies"][0]
     assert "memory.list" in houdi.run("audit").stdout
+
+    saved = houdi.run("backup")
+    assert ("de «houdi dev»" in saved.stderr, "Respaldé 0 " in saved.stderr) == (True, False)

@@ -106,6 +106,7 @@ def test_what_dynamodb_refuses_is_refused_everywhere(ports):
     for writes in (
         [Put(A, {"x": "ñ" * 200_000})],
         [Put(Key("p", str(n)), {}) for n in range(101)],
+        [Put(Key("p", str(n)), {"x": "ñ" * 185_000}) for n in range(12)],
         [Put(Key("p", ""), {})],
     ):
         with pytest.raises(TooLarge):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from pathlib import Path
 import httpx
 
 from tests.support.world import TOKEN, eventually
+
+_FAULT = re.compile("Traceback|Houdi falló por un error interno")
 
 
 def free_port():
@@ -49,7 +52,7 @@ class Houdi:
             env=self.variables | variables,
             timeout=200,
         )
-        assert "Traceback" not in done.stderr, done.stderr
+        assert not _FAULT.search(done.stderr), done.stderr
         return done
 
     def agent(self, message, *options, **variables):
@@ -98,7 +101,7 @@ class Houdi:
                 process.wait(30)
             finally:
                 process.kill()
-            assert "Traceback" not in process.log.read_text(), process.log.read_text()
+            assert not _FAULT.search(process.log.read_text()), process.log.read_text()
 
     def _is_healthy(self, process):
         assert process.poll() is None, process.log.read_text()

@@ -1,6 +1,7 @@
 """The `houdi` command in the test's own process, which is much quicker than starting one."""
 
 import os
+import threading
 from dataclasses import dataclass
 
 import pytest
@@ -37,6 +38,7 @@ class Terminal:
         (folder / "system-units").mkdir()
         monkeypatch.setattr(service, "SYSTEM_UNITS", folder / "system-units")
         monkeypatch.setattr(main, "speak_spanish", lambda: None)
+        monkeypatch.setattr(threading, "excepthook", threading.excepthook)
         monkeypatch.chdir(folder)
         self.set(HOME=folder, PATH=f"{folder / 'bin'}:{os.environ['PATH']}", XDG_CONFIG_HOME="", SUDO_USER="root")
         self.set(DOCKER_HOST=f"unix://{folder}/no-docker.sock")
@@ -54,12 +56,14 @@ class Terminal:
         log = self.folder / "programs.log"
         return log.read_text().splitlines() if log.exists() else []
 
-    def __call__(self, *arguments):
+    def __call__(self, *arguments, faulty=False):
         self._patch.setattr("sys.argv", ["houdi", *map(str, arguments)])
         self._capfd.readouterr()
         with pytest.raises(SystemExit) as ended:
             main.main()
-        return Ran(ended.value.code or 0, *self._capfd.readouterr())
+        ran = Ran(ended.value.code or 0, *self._capfd.readouterr())
+        assert faulty or "Houdi falló por un error interno" not in ran, ran.err
+        return ran
 
 
 @pytest.fixture

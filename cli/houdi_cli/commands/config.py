@@ -33,10 +33,12 @@ def export(destination: Path | None) -> None:
 @command.command("check")
 def check() -> None:
     """Comprueba los ajustes y los perfiles, sin usar la red."""
-    from houdi_cli.home import check_settings, load_settings
+    from houdi_cli.home import check_settings, load_settings, typos
     from houdi_runner.config import accepted_profiles
 
     settings = load_settings()
+    if mistyped := typos(settings):
+        print("\n".join(mistyped), flush=True)
     check_settings(settings)
     accepted_profiles(settings)
-    print("La configuración es válida.")
+    print("Lo demás está bien." if mistyped else "La configuración es válida.")

@@ -28,10 +28,13 @@ def _settings() -> "Settings":
 def command(ctx: click.Context) -> None:
     """Pone en marcha solo el runner, contra AWS o contra HOUDI_HOME."""
     if ctx.invoked_subcommand is None:
+        from houdi_cli.home import warn_of_typos
         from houdi_runner.config import runner_variables
 
+        settings = _settings()
+        warn_of_typos(settings)
         # A new image of this process, which has never seen the keys in `.env`.
-        os.execve(sys.executable, [sys.executable, "-P", "-m", "houdi_runner"], runner_variables(_settings()))
+        os.execve(sys.executable, [sys.executable, "-P", "-m", "houdi_runner"], runner_variables(settings))
 
 
 @command.command("install")

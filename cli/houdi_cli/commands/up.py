@@ -14,12 +14,13 @@ from houdi_cli.restart import restartable
 def command(no_runner: bool) -> None:
     """Pone todo en marcha en este equipo."""
     from houdi_cli import local, server
-    from houdi_cli.home import home_of, load_settings, on_this_machine, start_logging
+    from houdi_cli.home import home_of, load_settings, on_this_machine, start_logging, warn_of_typos
     from houdi_cli.listeners import listening
     from houdi_common.local.database import Database
 
     settings = on_this_machine(load_settings())
     start_logging(settings, "WARNING")
+    warn_of_typos(settings)
     with server.claimed(settings, "local") as listener:
         while (lock := local.brain_lock(settings)) is None:
             time.sleep(0.05)  # An open `houdi chat` is the brain, and is about to give way.

@@ -79,6 +79,10 @@ def check_writes(writes: Sequence[Write]) -> None:
     """Hold both backends to DynamoDB's limits, so that what works on one machine works there."""
     if len(writes) > limits.TRANSACTION_ITEMS:
         raise TooLarge(f"a commit holds at most {limits.TRANSACTION_ITEMS} items")
+    puts = [write for write in writes if isinstance(write, Put)]
+    could_be_over = len(puts) * limits.ITEM_BYTES > limits.TRANSACTION_BYTES
+    if could_be_over and sum(len(put.encoded().encode()) for put in puts) > limits.TRANSACTION_BYTES:
+        raise TooLarge(f"a commit holds at most {limits.TRANSACTION_BYTES} bytes")
     if len({write.key for write in writes}) != len(writes):
         raise ValueError("a commit names an item twice")
     if any(len(write.key.sort.encode()) > limits.KEY_BYTES or not all(write.key) for write in writes):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Self
 
@@ -10,6 +11,7 @@ from pydantic.alias_generators import to_camel
 
 from houdi_common.bundled import bundled
 from houdi_common.commandline import CommandLine, Program, Unsupported
+from houdi_common.near_misses import misspelt
 from houdi_common.records import Record
 from houdi_common.settings import BadSetting, InstallSettings, expectation, read_text
 
@@ -100,10 +102,20 @@ def load_profiles(folder: Path) -> dict[str, Profile]:
 def load_profile(path: Path) -> Profile:
     try:
         text = path.read_text(encoding="utf-8") if path.parent == bundled("agents") else read_text(path)
-        return Profile.model_validate(json.loads(text))
+        fields = json.loads(text)
+        _refuse_typos(path, fields if isinstance(fields, dict) else ())
+        return Profile.model_validate(fields)
     except json.JSONDecodeError as error:
         raise BadSetting(f"El perfil {path} no es JSON válido: revisa la línea {error.lineno}.") from None
     except ValidationError as error:
         detail = error.errors()[0]
         field = f"«{detail['loc'][0]}» " if detail["loc"] else ""
         raise BadSetting(f"El perfil {path} no es válido: {field}{expectation(detail)}.") from None
+
+
+def _refuse_typos(path: Path, keys: Iterable[str]) -> None:
+    """A mistyped key would leave its default in force, and the default of `workspaceOnly` confines nothing."""
+    known = [to_camel(name) for name in Profile.model_fields]
+    for key in keys:
+        if key not in (*known, *Profile.model_fields) and (meant := misspelt(key, known)):
+            raise BadSetting(f"El perfil {path} no es válido: no existe la clave «{key}». ¿Querías «{meant}»?")

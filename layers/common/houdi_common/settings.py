@@ -148,9 +148,21 @@ def read_env_file(path: Path) -> dict[str, str]:
             raise BadSetting(
                 f"No entiendo la línea {line} de {path}. Debe ser NOMBRE=valor, con las comillas cerradas."
             )
+        if binding.key and "\0" in f"{binding.key}{binding.value}":
+            name = binding.key.replace("\0", "")
+            raise BadSetting(f"El ajuste {name} de {path} tiene un carácter nulo. Escribe de nuevo esa línea.")
         if binding.key and binding.value:
             variables[binding.key] = binding.value
     return variables
+
+
+def _check_users(variables: Mapping[str, str]) -> None:
+    for name, value in variables.items():
+        if name.startswith("HOUDI_") and name.endswith(("_HOME", "_DIR", "_FILE")):
+            try:
+                Path(value).expanduser()
+            except RuntimeError:
+                raise BadSetting(f"El ajuste {name} no es válido: «{value}» es de un usuario que no existe.") from None
 
 
 def anchored(variables: Mapping[str, str], folder: Path) -> dict[str, str]:
@@ -164,13 +176,16 @@ def anchored(variables: Mapping[str, str], folder: Path) -> dict[str, str]:
 def load(environ: Mapping[str, str] = os.environ) -> Settings:
     """The environment, then `.env` in the current folder, then `.env` in the home. `HOUDI_HOME` is always set."""
     nearer = Settings({**read_env_file(Path(".env").absolute()), **Settings(environ).variables}).variables
+    _check_users(nearer)
     if "HOUDI_HOME" in nearer:
         home = Path(nearer["HOUDI_HOME"]).expanduser().absolute()
     else:
         from platformdirs import user_data_path
 
         home = user_data_path("houdi")
-    return Settings({**anchored(read_env_file(home / ".env"), home), **nearer, "HOUDI_HOME": str(home)})
+    settings = Settings({**anchored(read_env_file(home / ".env"), home), **nearer, "HOUDI_HOME": str(home)})
+    _check_users(settings.variables)
+    return settings
 
 
 class InstallSettings(Section):

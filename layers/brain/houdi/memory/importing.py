@@ -1,6 +1,7 @@
 """Reading a conversation given as JSON Lines of `id`, `date`, `speaker` and `text`."""
 
 import json
+import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -11,6 +12,7 @@ from houdi_common.text import shorten, well_formed
 
 _YEARS = range(1900, 3000)
 _LONGEST_NAME = 200
+_DAY_FIRST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?:,? +(\d\d?)(:.+))?")
 
 
 def parse(source: str, zone: ZoneInfo, now: float) -> list[Entry]:
@@ -47,10 +49,17 @@ def _entry(line: str, zone: ZoneInfo, now: float) -> Entry:
 
 def _moment(given: object, zone: ZoneInfo) -> float:
     try:
-        moment = datetime.fromisoformat(given.strip()) if isinstance(given, str) else None
+        moment = datetime.fromisoformat(_as_iso(given.strip())) if isinstance(given, str) else None
     except ValueError:
         moment = None
     if moment is None or moment.year not in _YEARS:
         shown = well_formed(shorten(str(given), 40))
-        raise Refusal(f"tiene en «date» {shown}, y debe ser una fecha como 2027-03-10 o 2027-03-10T14:20:00")
+        raise Refusal(f"tiene en «date» {shown}, y debe ser una fecha como 10/03/2027 o 2027-03-10T14:20:00")
     return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
+
+
+def _as_iso(date: str) -> str:
+    if not (found := _DAY_FIRST.fullmatch(date)):
+        return date
+    day, month, year, hour, rest = found.groups()
+    return f"{year if len(year) == 4 else f'20{year}'}-{month:0>2}-{day:0>2}" + (f"T{hour:0>2}{rest}" if hour else "")

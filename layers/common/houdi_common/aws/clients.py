@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 _CONFIG = Config(
     connect_timeout=3, read_timeout=25, retries={"mode": "standard", "total_max_attempts": 3}, max_pool_connections=32
 )
-_SIGNED_URLS = Config(signature_version="s3v4")
 
 
 class Clients:
@@ -50,11 +49,15 @@ class Clients:
     def __call__(self, service: str) -> Any:
         with self._lock:
             if service not in self._made:
-                config = _CONFIG.merge(_SIGNED_URLS) if service == "s3" else _CONFIG
+                config = _CONFIG.merge(self._for_links()) if service == "s3" else _CONFIG
                 self._made[service] = self._session.client(
                     cast(Any, service), endpoint_url=self._endpoint, config=config
                 )
             return self._made[service]
+
+    def _for_links(self) -> Config:
+        """Left to choose, botocore signs for S3's global host, which redirects or refuses outside us-east-1."""
+        return Config(signature_version="s3v4", s3={"addressing_style": "path" if self._endpoint else "virtual"})
 
     @property
     def dynamodb(self) -> "DynamoDBClient":

@@ -6,6 +6,8 @@ KEY_BYTES = 1_024
 """The sort half of a key."""
 TRANSACTION_ITEMS = 100
 """Items in one commit."""
+TRANSACTION_BYTES = 3_900_000
+"""The items of one commit, together. DynamoDB takes 4 MB, keys included."""
 QUEUE_MESSAGE_BYTES = 1_000_000
 """One queue message."""
 QUEUE_DELAY_SECONDS = 900

@@ -4,7 +4,7 @@ import fcntl
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from houdi_common.local.doorbell import Doorbell
@@ -22,6 +22,8 @@ _MIGRATIONS = (
         "CREATE INDEX messages_order ON messages (queue, grp, id)",
     ),
 )
+_TOLERATED_FREE_PAGES = 1_000
+"""4 MB. Past that and past half the file, the file is rewritten, which keeps every other process waiting."""
 
 
 class Database:
@@ -79,10 +81,14 @@ class Database:
                     connection.execute("ROLLBACK")
 
     def tidy(self, now: float) -> None:
-        """Delete what has expired, as DynamoDB does by itself, and leave no deleted text in the log."""
+        """Delete what has expired, as DynamoDB does, give back free room, and leave no deleted text in the log."""
         with self.writing() as connection:
             connection.execute("DELETE FROM items WHERE expires_at <= ?", (now,))
         with self.reading() as connection:
+            free, pages = connection.execute("SELECT * FROM pragma_freelist_count, pragma_page_count").fetchone()
+            if free > max(_TOLERATED_FREE_PAGES, pages / 2):
+                with suppress(sqlite3.OperationalError):  # No room for the copy: the free pages are still reused.
+                    connection.execute("VACUUM")
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:

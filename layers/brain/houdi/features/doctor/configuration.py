@@ -1,6 +1,5 @@
 """Settings that are wrong, risky or ignored."""
 
-import difflib
 from collections.abc import Collection, Iterator
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -11,11 +10,9 @@ from houdi.base.services import Services
 from houdi.base.settings import PolicySettings
 from houdi.channels.bridge_types import BridgeSettings
 from houdi.models.providers import ModelSettings
-from houdi_common.sections import complaints, variables_of
+from houdi_common.sections import complaints, unknown
 from houdi_common.settings import InstallSettings, Section, Settings
 
-_PREFIXES = ("HOUDI_", "TELEGRAM_", "WHATSAPP_", "SLACK_", "GMAIL_", "OPENAI_", "WEB_", "PROXY_", "AUDIT_", "ENABLE_")
-_INTERNAL = ("HOUDI_SSM_PATH", "HOUDI_SERVER_PID")
 _SHORTEST_TOKEN = 16
 _LOWEST_USEFUL_CAP = 1024
 
@@ -25,18 +22,13 @@ def wrong(settings: Settings, sections: list[type[Section]]) -> list[Finding]:
 
 
 def ignored(settings: Settings, sections: list[type[Section]], written: Collection[str] = ()) -> Iterator[Finding]:
-    """Of the environment, only names that look like Houdi's count. All of those `written` in a `.env` do."""
-    known = [*variables_of(sections), *_INTERNAL]
-    ours = {*written, *(name for name in settings.variables if name.startswith(_PREFIXES))}
-    names = sorted(name for name in ours.difference(known) if not name.startswith("AWS_"))
+    names = unknown(settings, sections, written)
     if not names:
         yield fine("Ajustes", "son válidos, y uso todos.")
-        return
-    rows = []
-    for name in names:
-        meant = difflib.get_close_matches(name.upper(), known, n=1, cutoff=0.92)
-        rows.append(code(name) + (f" (¿querías {code(meant[0])}?)" if meant else ""))
-    yield warning("Ajustes ignorados", ", ".join(rows) + ".", "No tienen efecto; puedes quitarlos.")
+    if typos := [f"{code(name)} (¿querías {code(meant)}?)" for name, meant in names.items() if meant]:
+        yield warning("Ajustes ignorados", ", ".join(typos) + ".", "Así no tienen efecto: corrige su nombre.")
+    if others := [code(name) for name, meant in names.items() if not meant]:
+        yield warning("Ajustes ignorados", ", ".join(others) + ".", "No tienen efecto; puedes quitarlos.")
 
 
 def risky(services: Services) -> Iterator[Finding]:
