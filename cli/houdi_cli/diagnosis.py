@@ -2,20 +2,27 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 
 import httpx
 
 from houdi.actions.finding import Finding, failure, fine, warning
 from houdi.base.markdown import code, plain
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
+from houdi.channels.bridge import Bridge
+from houdi.channels.bridge_types import BridgeSettings
 from houdi.features.doctor import configuration, machinery
 from houdi.features.doctor.examination import examine
 from houdi.features.doctor.probe import SECONDS
+from houdi.roster.host import all_hosts
 from houdi_cli import envfile
 from houdi_cli.errors import Problem
 from houdi_cli.home import ServerNote, catalog, home_of, load_settings, on_this_machine, open_services
 from houdi_cli.hosting import service
 from houdi_cli.hosting.credentials import runner_file, runner_settings
+from houdi_cli.round_trip import through_the_brain
+from houdi_cli.transport import HttpBridge, Transport, connect
 from houdi_common.files import is_locked
 from houdi_common.ports import Unavailable
 from houdi_common.settings import BadSetting, Settings
@@ -27,22 +34,23 @@ from houdi_runner.sandbox.client import Sandbox
 _RESTORE = "Revisa el disco, o recupera un respaldo con `houdi restore ARCHIVO --replace`."
 
 
-def diagnose() -> list[Finding]:
+def diagnose(*, live: bool = False) -> list[Finding]:
+    """With `live`, each configured part is also used for real. It reads the `.env` files anew."""
     try:
         settings = load_settings()
         if wrong := configuration.wrong(settings, catalog().settings):
             return [*wrong, *_permissions(settings)]
-        return [*_brain(settings), *_this_host(settings), *_permissions(settings), *_units()]
+        return [*_brain(settings, live), *_this_host(settings), *_permissions(settings), *_units()]
     except BadSetting as error:
         return [failure("Ajustes", plain(str(error)), "Corrígelo y repite `houdi doctor`.")]
     except Unavailable as error:
         return [failure("Almacenamiento", plain(str(error)), _RESTORE)]
 
 
-def _brain(settings: Settings) -> list[Finding]:
+def _brain(settings: Settings, live: bool) -> list[Finding]:
     written = envfile.written_variables(settings)
     if "HOUDI_STACK" in settings.variables:
-        return _stack(settings, written)
+        return _stack(settings, written, live)
     if runner_file(settings).exists():
         return _lone_runner(settings)
     note = ServerNote(home_of(settings)).read()
@@ -52,7 +60,26 @@ def _brain(settings: Settings) -> list[Finding]:
         for check in catalog().all(lambda feature: feature.doctor)
         if check is not machinery.runners or (note and note["backend"] == "local")
     ]
-    return [_server(note), *examine(open_services(on_this_machine(settings)), checks, written)]
+    brain = open_services(on_this_machine(settings))
+    found = [_server(note), *examine(brain, checks, written, live=live)]
+    return found + (_round_trip(settings, brain, found) if live else [])
+
+
+def _round_trip(settings: Settings, brain: Services, found: list[Finding]) -> list[Finding]:
+    """A runner that is already known to be failing is not waited for."""
+    failing = {finding.topic for finding in found if finding.level == "failure"}
+    hosts = all_hosts(brain.settings, Transaction(brain.store))
+    runners = [host.name for host in hosts if f"Runner {host.name}" not in failing]
+    on_aws = "HOUDI_STACK" in settings.variables
+    with ExitStack() as stack:
+        if on_aws and not brain.settings(BridgeSettings).houdi_local_api_enabled:
+            transport: Transport = Bridge(brain, lambda file: brain.blobs.url(file.blob, seconds=60) or "")
+        elif on_aws:
+            reach = brain.settings(BridgeSettings)
+            transport = HttpBridge(reach.houdi_bridge_url or "", reach.houdi_local_api_token or "missing")
+        else:
+            transport = stack.enter_context(connect(settings, "auto"))
+        return list(through_the_brain(transport, runners, on_aws=on_aws))
 
 
 def _server(note: dict[str, str] | None) -> Finding:
@@ -69,7 +96,7 @@ def _health(topic: str, url: str, fix: str) -> Finding:
     return failure(topic, f"no responde en {code(url)}.", fix)
 
 
-def _stack(settings: Settings, written: dict[str, str]) -> list[Finding]:
+def _stack(settings: Settings, written: dict[str, str], live: bool) -> list[Finding]:
     """The settings that count are those in SSM."""
     from houdi_cli.deploy import parameters
     from houdi_cli.deploy.account import Account, explaining
@@ -91,7 +118,8 @@ def _stack(settings: Settings, written: dict[str, str]) -> list[Finding]:
     if stack.parameters.get("AlarmEmail") == "none":
         found.append(warning("Alarmas", "nadie las recibe.", "Ejecuta `houdi deploy --alarm-email CORREO`."))
     brain.settings = brain.settings.replace(HOUDI_BRIDGE_URL=stack.outputs["Url"])
-    return found + examine(brain, written=written)
+    found += examine(brain, written=written, live=live)
+    return found + (_round_trip(settings, brain, found) if live else [])
 
 
 def _lone_runner(settings: Settings) -> list[Finding]:

@@ -79,6 +79,8 @@ class FakeModels(FakeServer):
         return {"OPENAI_API_KEY": "", "OPENAI_BASE_URL": "", key: KEYS[key], url: self.url}
 
     def respond(self, request):
+        if request.path.endswith("/models"):
+            return Response({"data": []})
         other = {"/v1/audio/transcriptions": self._transcribe, "/v1/embeddings": self._embed}.get(request.path)
         dialect = self._dialects[0] if other else next(d for d in self._dialects if d.serves(request.path))
         if dialect.key_in(request.headers) not in KEYS.values():

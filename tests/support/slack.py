@@ -48,6 +48,7 @@ class FakeSlack(FakeChat):
         self.thread = []
         self.responses_left = 5
         self.socket_url = None
+        self.scopes = "chat:write,im:history,im:write,channels:history,files:read,files:write,commands"
 
     def variables(self):
         return {
@@ -77,7 +78,11 @@ class FakeSlack(FakeChat):
         if name in self.missing:
             return error("missing_scope")
         method = getattr(self, "_" + name.replace(".", "_"))
-        return self.failure(name) or Response({"ok": True} | method(**fields_of(request)))
+        headers = {"X-OAuth-Scopes": self.scopes}
+        return self.failure(name) or Response({"ok": True} | method(**fields_of(request)), headers=headers)
+
+    def _auth_test(self):
+        return {"user_id": BOT}
 
     def _chat_postMessage(self, channel, thread_ts=None, **body):
         text, buttons = read(body)

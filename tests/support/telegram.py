@@ -112,6 +112,9 @@ class FakeTelegram(FakeChat):
     def _getMe(self):
         return {"id": BOT_ID, "is_bot": True, "username": BOT_NAME}
 
+    def _getWebhookInfo(self):
+        return {"url": "", "pending_update_count": 0}
+
     def _getFile(self, file_id):
         if len(self.files[file_id]) > 20 * 2**20:
             raise Refused("file is too big")

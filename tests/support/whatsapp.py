@@ -9,6 +9,7 @@ from tests.support.chats import FakeChat, fields_of
 from tests.support.http import Response
 
 TOKEN, SECRET, VERIFY, NUMBER = "whatsapp-test-token", "whatsapp-app-secret", "verify-me-please", "1122334455"
+ACCOUNT, APP, METAS_APP = "5566778899", "2233", "2202427980234937"
 PHONE = "5491122334455"
 _UPLOADS = r"text/plain|image/(jpeg|png)|audio/.+|video/.+|application/(pdf|msword|vnd\.(ms-|openxml).+)"
 
@@ -49,6 +50,8 @@ class FakeWhatsApp(FakeChat):
         self.test_recipients = None
         """A test number reaches only these."""
         self.typing = []
+        self.subscribed = {METAS_APP, APP}
+        """Without our app, the webhook gets nothing."""
 
     def variables(self):
         return {
@@ -66,6 +69,11 @@ class FakeWhatsApp(FakeChat):
         if version == "download":
             return self.failure("file") or Response(self.files[id_])
         assert re.fullmatch(r"v\d+\.0", version)
+        if edge == ["subscribed_apps"]:
+            return self._subscriptions(request.method) if id_ == ACCOUNT else error(100)
+        if not edge and id_ not in self.files:
+            known = {"app": APP, "me": "1", NUMBER: NUMBER}
+            return Response({"id": known[id_]}) if id_ in known else error(100)
         if not edge:
             return Response({"url": f"{self.url}/download/{id_}", "file_size": len(self.files[id_])})
         body = fields_of(request)
@@ -80,6 +88,12 @@ class FakeWhatsApp(FakeChat):
             return Response({"id": self.keep(body["file"][1])}) if is_known else error(100)
         return self._send(body)
 
+    def _subscriptions(self, method):
+        if method == "POST":
+            self.subscribed.add(APP)
+            return Response({"success": True})
+        return Response({"data": [{"whatsapp_business_api_data": {"id": app}} for app in self.subscribed]})
+
     def _send(self, body):
         specs.check_whatsapp(body)
         assert ("to" in body) != ("recipient" in body) and body.get("to", "1").isdecimal()
@@ -92,6 +106,8 @@ class FakeWhatsApp(FakeChat):
             id_ = self.show(to=to, file=(body[kind].get("filename"), self.files[body[kind]["id"]]), raw=body)
         else:
             text, buttons = read(body)
+            if any(re.search(r"([*_~`])\S.*\1", title) for title in buttons):
+                return error(131009)
             id_ = self.show(to=to, text=text, buttons=buttons, raw=body)
         return Response({"messages": [{"id": f"wamid.{id_}"}]})
 

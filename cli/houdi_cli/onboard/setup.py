@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from houdi.actions.finding import Finding
-from houdi.features.doctor import channels, models
+from houdi.features.doctor import channels, models, whatsapp
 from houdi.models.providers import PROVIDERS
 from houdi_cli import envfile
 from houdi_cli.home import all_sections
@@ -13,13 +13,14 @@ from houdi_common.settings import Settings
 
 _TOKEN_CHECKS: dict[str, Callable[[Settings], Finding]] = {
     "TELEGRAM_BOT_TOKEN": channels.check_telegram_token,
-    "WHATSAPP_ACCESS_TOKEN": channels.check_whatsapp_token,
+    "WHATSAPP_ACCESS_TOKEN": whatsapp.check_token,
+    "WHATSAPP_BUSINESS_ACCOUNT_ID": whatsapp.subscribe,
     "SLACK_BOT_TOKEN": channels.check_slack_token,
 }
 
 
 def check_credential(settings: Settings, name: str) -> Finding | None:
-    """None if `name` is nothing that a service can be asked about."""
+    """None if `name` is nothing that a service can be asked about. WhatsApp's account also gets the app subscribed."""
     for provider in PROVIDERS:
         if name == provider.key_variable or (name == provider.url_variable and provider.is_configured(settings)):
             return models.check_key(settings, provider)

@@ -38,6 +38,7 @@ _OTHER_CHANNELS = {
     "WhatsApp": {
         "WHATSAPP_PHONE_NUMBER_ID": "Id del número de la empresa",
         "WHATSAPP_ACCESS_TOKEN": "Token permanente",
+        "WHATSAPP_BUSINESS_ACCOUNT_ID": "Id de la cuenta de WhatsApp Business, para suscribirle tu app",
         "WHATSAPP_APP_SECRET": "Clave secreta de la app",
         "WHATSAPP_VERIFY_TOKEN": "Token de verificación (lo inventas tú)",
         "WHATSAPP_ALLOWED_FROM": "Tu número, con código de país",

@@ -130,3 +130,24 @@ def test_published_samples_are_accepted(world, whatsapp, caplog):
 
 def test_a_first_message_that_is_too_long_is_told_so(whatsapp):
     assert "demasiado largo" in text_of(whatsapp.say("a" * 100_001))
+
+
+@pytest.mark.parametrize("how", ["refused", "reported"])
+def test_with_no_payment_method_the_owner_is_told_elsewhere_once(world, whatsapp, telegram, how):
+    for _ in range(2):
+        whatsapp.fail("messages", *[error(131042)] * (how == "refused"))
+        for message in whatsapp.say("/version"):
+            whatsapp.report_failure(message, 131042)
+    (alert,) = telegram.news()
+    assert alert.to == "42" and "medio de pago" in alert.text
+    assert "sin entregar: 2. → WhatsApp: error 131042, falta un medio de pago" in world.send("/doctor")
+    world.send("/outbox recover")
+    assert text_of(whatsapp.news()).count("Houdi") == 2
+
+
+@pytest.mark.parametrize("more", [0, 3], ids=["buttons", "list"])
+def test_a_title_loses_its_marks_and_not_the_question(whatsapp, more):
+    whatsapp.say("/version")
+    labels = ["pagar *luz*", "_gas_ ~ya~ `mi_casa`", *map(str, range(more))]
+    (question,) = remind(whatsapp, "¿Cuál?", *(Button(label=label, command=f"/{n}") for n, label in enumerate(labels)))
+    assert list(question.buttons)[:2] == ["pagar luz", "gas ya mi_casa"]

@@ -6,7 +6,9 @@ from houdi.channels import refusals
 from houdi.chats.dead_letters import DEAD_EVENTS
 from houdi.roster.people import Sender
 from houdi_common.ports import INBOX, Key, Put, dead_letters
+from tests.support.models import calls
 from tests.support.providers import BOT_TOKEN, MODEL_KEY
+from tests.support.whatsapp import ACCOUNT, APP, FakeWhatsApp
 
 TELEGRAM = {"TELEGRAM_BOT_TOKEN": BOT_TOKEN, "TELEGRAM_ALLOWED_USER_IDS": "42"}
 
@@ -100,3 +102,26 @@ def test_slash_doctor_sees_the_runner_dead_letters_and_strangers(world, provider
     assert "apartados por un error: 1. → Míralos y reinténtalos con `/deadletters`" in heard
     world.configure(TELEGRAM_ALLOWED_USER_IDS="42,*")
     assert "permiso" in world.send("/doctor", chat=2, user=7)
+
+
+@pytest.mark.parametrize("server", [None, "up"])
+def test_live_goes_through_the_queue_the_clock_a_file_and_the_runner(houdi, server):
+    houdi.model.will(calls("ping"), "Pong.")
+    if server:
+        houdi.start(server)
+    ran = houdi.run("doctor", "--live")
+    assert ran.returncode == 0, ran.stdout
+    assert all(
+        f"✓ {part} en vivo" in ran.stdout for part in ("OpenAI", "Cola", "Reloj", "Archivos", "Runner principal")
+    )
+
+
+def test_the_app_is_subscribed_to_whatsapp_only_when_asked(terminal):
+    with FakeWhatsApp() as whatsapp:
+        whatsapp.subscribed.remove(APP)
+        terminal.set(**whatsapp.variables())
+        assert "WHATSAPP_BUSINESS_ACCOUNT_ID" in terminal("whatsapp", "subscribe").err
+        terminal.set(WHATSAPP_BUSINESS_ACCOUNT_ID=ACCOUNT)
+        assert "✗ Suscripción de WhatsApp" in terminal("doctor")
+        assert terminal("whatsapp", "subscribe").code == 0
+        assert "✓ Suscripción de WhatsApp" in terminal("doctor")

@@ -53,6 +53,8 @@ class Feature:
     prompt: Sequence[Callable[[Context], Iterable[str]]] = ()
     """Lines for the model, sent with the newest message."""
     doctor: Sequence[Check] = ()
+    live_doctor: Sequence[Check] = ()
+    """For `houdi doctor --live`. Each makes one real, harmless round trip, which may cost a little or be seen."""
     forget: Sequence[Callable[[Context, Forgetting], int | None]] = ()
     """Each deletes whatever `matches`, and may return how many things that was. It can be run twice. It stages a few
     writes in `ctx.step`; if they could be dozens, it commits them in transactions of its own."""

@@ -30,6 +30,9 @@ class WhatsAppSettings(Section):
     whatsapp_phone_number_id: str | None = Field(
         None, pattern=r"^\w+$", description="Id del número que envía. Por defecto, el que recibió el mensaje."
     )
+    whatsapp_business_account_id: str | None = Field(
+        None, pattern=r"^\w+$", description="Id de la cuenta de WhatsApp Business, para suscribirle la app."
+    )
     whatsapp_api_base_url: Address = Field("https://graph.facebook.com", description="Dirección de la Graph API.")
     whatsapp_graph_api_version: str = Field("v22.0", pattern=r"^v\d+\.\d+$", description="Versión de la Graph API.")
     whatsapp_webhook_max_bytes: int = Field(3_200_000, ge=1, description="Tamaño máximo de un aviso de Meta.")

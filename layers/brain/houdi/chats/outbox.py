@@ -142,7 +142,7 @@ def _failed(changes: ChatTransaction, outgoing: Outgoing, part: Part | None, err
     changes.delete(outgoing.guard)
     changes.delete(outgoing.key)
     if isinstance(error, Unreachable):
-        changes.post(outgoing.chat, Undelivered(number=outgoing.number, reply=outgoing.reply, at=now))
+        changes.post(outgoing.chat, Undelivered(number=outgoing.number, reply=outgoing.reply, at=now, code=error.code))
     elif not hopeless and outgoing.attempts < limits.SEND_ATTEMPTS:
         outgoing.not_before = now + (_BACKOFF_SECONDS[outgoing.attempts - 1] if told_to_wait is None else told_to_wait)
         stage(changes, outgoing, leased=False)

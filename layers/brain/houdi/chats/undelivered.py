@@ -9,7 +9,7 @@ from houdi_common.records import Record
 
 
 class Undelivered(Event):
-    """Its recipient cannot be written to until they write."""
+    """Its recipient cannot be written to until someone acts: usually, until they write."""
 
     KIND = "channel.undelivered"
 
@@ -17,6 +17,8 @@ class Undelivered(Event):
     reply: Reply
     at: float
     """When it was sent."""
+    code: int | str = 0
+    """The service's own, for why."""
 
 
 class FailureReported(Event):

@@ -1,6 +1,7 @@
 """The Graph API. A chat is named as its account is: `whatsapp:NUMBER`, or `whatsapp:USER-ID`."""
 
 import mimetypes
+import re
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
@@ -10,9 +11,9 @@ from houdi.base.transaction import Transaction
 from houdi.channels import symbols
 from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, Http, check_host
 from houdi.channels.settings import WhatsAppSettings
+from houdi.channels.whatsapp import errors
 from houdi.channels.whatsapp.contact import (
     TEMPLATE,
-    WINDOW_CLOSED,
     WINDOW_SECONDS,
     Contact,
     Spelling,
@@ -34,9 +35,7 @@ from houdi_common.text import shorten
 _PRODUCT = {"messaging_product": "whatsapp"}
 _BODY_CHARS = 1024
 _IMAGE_BYTES = 5_000_000
-_NOT_ALLOWED_RECIPIENT = 131030
-_PASSING = {1: None, 2: None, 4: 60, 80007: 60, 130429: None, 131056: 6, 131000: None, 131016: None}
-"""Errors that pass, and how long to wait where that is known."""
+_MARKS = re.compile(r"[*~`]|\b_+|_+\b")
 _MEDIA_DOMAINS = ("fbsbx.com", "facebook.com", "whatsapp.net", "fbcdn.net")
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _TYPES = {
@@ -79,7 +78,7 @@ class Client(Channel):
         try:
             return self._post(chat, contact, message)
         except SendRefused as refusal:
-            raise Unreachable(str(refusal)) from None
+            raise Unreachable(str(refusal), refusal.code) from None
 
     def send_file(self, chat: str, name: str, data: bytes, route: Json) -> str | None:
         contact, media_type = self._contact(chat), _media_type(name, data)
@@ -135,7 +134,7 @@ class Client(Channel):
         try:
             return post({"to": contact.phone} if contact.phone else {"recipient": contact.user})
         except SendRefused as refusal:
-            if refusal.code != _NOT_ALLOWED_RECIPIENT or not (other := accounts.other_spelling(contact.phone)):
+            if refusal.code != errors.NOT_ALLOWED_RECIPIENT or not (other := accounts.other_spelling(contact.phone)):
                 raise
         id_ = post({"to": other})
         self._services.store.commit([Put(spelling_key(chat), Spelling(phone=other).pack())])
@@ -158,10 +157,10 @@ class Client(Channel):
         if response.is_success and not error:
             return json_of(response)
         code = error.get("code", response.status_code)
-        reason = shorten(f"WhatsApp: error {code} {error.get('message', '')}".strip(), 200)
-        if code in _PASSING:
-            raise SendLater(reason, _PASSING[code])
-        raise (Unreachable if code == WINDOW_CLOSED else SendRefused)(reason, code)
+        reason = errors.explained(code, mapping(error.get("error_data")).get("details") or error.get("message", ""))
+        if code in errors.PASSING:
+            raise SendLater(reason, errors.PASSING[code])
+        raise (Unreachable if code in (errors.WINDOW_CLOSED, errors.UNPAID) else SendRefused)(reason, code)
 
     def _template(self, text: str) -> Json:
         template = {
@@ -180,15 +179,20 @@ def _wrap(mark: Mark, text: str) -> str:
     return markup.spelled_out(mark, text) if mark.kind == "link" else symbols.wrap(mark, text)
 
 
+def _title(button: Button) -> str:
+    """Meta refuses a title with formatting in it."""
+    return " ".join(_MARKS.sub("", button.label).split()) or "Opción"
+
+
 def _choices(buttons: list[Button]) -> Json:
     """Buttons if they fit and can be told apart, and otherwise a list."""
-    labels = {button.label for button in buttons}
+    labels = {_title(button) for button in buttons}
     if len(labels) == len(buttons) <= 3 and max(map(len, labels)) <= 20:
-        replies = [{"type": "reply", "reply": {"id": button.command, "title": button.label}} for button in buttons]
+        replies = [{"type": "reply", "reply": {"id": button.command, "title": _title(button)}} for button in buttons]
         return {"type": "button", "action": {"buttons": replies}}
     rows = [
-        {"id": button.command, "title": shorten(button.label, 24)}
-        | ({"description": shorten(button.label, 72)} if len(button.label) > 24 else {})
+        {"id": button.command, "title": shorten(_title(button), 24)}
+        | ({"description": shorten(button.label, 72)} if shorten(_title(button), 24) != button.label else {})
         for button in buttons
     ]
     return {"type": "list", "action": {"button": "Ver opciones", "sections": [{"title": "Opciones", "rows": rows}]}}

@@ -5,7 +5,6 @@ from houdi_common.ports import Key
 from houdi_common.records import Record
 
 WINDOW_SECONDS = 24 * 3600
-WINDOW_CLOSED = 131047
 TEMPLATE = "template"
 """In a reply's route: send it through the template."""
 

@@ -6,7 +6,8 @@ from houdi.base.ids import digest
 from houdi.base.logs import log
 from houdi.base.markdown import plain
 from houdi.channels.settings import WhatsAppSettings
-from houdi.channels.whatsapp.contact import TEMPLATE, WINDOW_CLOSED, Contact, KnownAs, contact_key, known_as_key
+from houdi.channels.whatsapp import errors, unpaid
+from houdi.channels.whatsapp.contact import TEMPLATE, Contact, KnownAs, contact_key, known_as_key
 from houdi.chats import outbox
 from houdi.chats.arrival import Arrival, with_file_names
 from houdi.chats.buttons import asks_approval
@@ -81,10 +82,10 @@ def failure_reported(step: Step, report: FailureReported) -> None:
     if sent is None:
         if report.looks < _LOOKS:  # The report can overtake the note that the message was sent.
             step.arm(step.chat.id, report.model_copy(update={"looks": report.looks + 1}), step.now + _LOOK_SECONDS)
-    elif report.code == WINDOW_CLOSED or sent.reply.route.get(TEMPLATE):
-        step.post(sent.chat, Undelivered(number=sent.number, reply=sent.reply, at=sent.at))
+    elif report.code in (errors.WINDOW_CLOSED, errors.UNPAID) or sent.reply.route.get(TEMPLATE):
+        step.post(sent.chat, Undelivered(number=sent.number, reply=sent.reply, at=sent.at, code=report.code))
     else:
-        error = f"WhatsApp: error {report.code} {report.reason}"
+        error = errors.explained(report.code, report.reason)
         log.warning("reply to %s not delivered: %s", sent.chat, error)
         outbox.dead_letter(step, outbox.Outgoing(chat=sent.chat, number=sent.number, reply=sent.reply, error=error))
 
@@ -94,6 +95,13 @@ def undelivered(step: Step, event: Undelivered) -> None:
     if step.read(Record, handled):
         return
     step.put(handled, Record(), expires_at=step.now + DUPLICATE_DAYS * 86_400)
+    if event.code == errors.UNPAID:
+        error = errors.explained(errors.UNPAID)
+        outbox.dead_letter(
+            step, outbox.Outgoing(chat=step.chat.id, number=event.number, reply=event.reply, error=error)
+        )
+        unpaid.alert_owner(step)
+        return
     template = event.reply.route.get(TEMPLATE)
     if template and template["original"] is None:
         return  # It only announced a reply that is held.

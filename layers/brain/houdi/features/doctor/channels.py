@@ -7,7 +7,7 @@ from houdi.base.markdown import code
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction
 from houdi.channels import refusals
-from houdi.channels.settings import SlackSettings, TelegramSettings, WhatsAppSettings
+from houdi.channels.settings import SlackSettings, TelegramSettings
 from houdi.features.doctor.probe import Probed, probe, unverified
 from houdi.net.attempt import mapping
 from houdi.roster.people import ANYONE, PeopleSettings, Sender, everyone, identify
@@ -19,6 +19,8 @@ _ALLOWLISTS = {
     "whatsapp": ("WHATSAPP_ACCESS_TOKEN", "WHATSAPP_ALLOWED_FROM"),
     "slack": ("SLACK_BOT_TOKEN", "SLACK_ALLOWED_USER_IDS"),
 }
+_SLACK_SCOPES = ("chat:write", "im:history", "im:write", "channels:history", "files:read", "files:write")
+"""Those of the manifest without which a message or a file is lost."""
 _RECENT_SECONDS = 3600
 _WEBHOOK = "Webhook de Telegram"
 
@@ -65,23 +67,6 @@ def _webhook(services: Services) -> Finding:
     return fine(_WEBHOOK, f"registrado en {code(url)}.")
 
 
-def check_whatsapp_token(settings: Settings) -> Finding:
-    given = settings(WhatsAppSettings)
-    url = f"{given.whatsapp_api_base_url}/{given.whatsapp_graph_api_version}/{given.whatsapp_phone_number_id or 'me'}"
-    answer = probe("GET", url, headers={"Authorization": f"Bearer {given.whatsapp_access_token}"})
-    if answer.status == 401 or mapping(answer.body.get("error")).get("code") == 190:
-        return failure("WhatsApp", "rechazó el token.", "Crea uno permanente y ponlo en `WHATSAPP_ACCESS_TOKEN`.")
-    return fine("WhatsApp", "acepta el token.") if answer.status == 200 else unverified("WhatsApp", answer.status)
-
-
-def whatsapp(services: Services) -> Iterator[Finding]:
-    if services.settings(WhatsAppSettings).whatsapp_access_token:
-        yield check_whatsapp_token(services.settings)
-        for name in ("WHATSAPP_APP_SECRET", "WHATSAPP_VERIFY_TOKEN"):
-            if name not in services.settings.variables:
-                yield failure("Webhook de WhatsApp", f"sin `{name}`, rechaza a Meta.", "Ponlo en `.env`.")
-
-
 def check_slack_token(settings: Settings) -> Finding:
     given = settings(SlackSettings)
     answer = probe(
@@ -92,6 +77,10 @@ def check_slack_token(settings: Settings) -> Finding:
     if not answer.body.get("ok"):
         reason = code(shorten(str(answer.body.get("error")), 60))
         return failure("Slack", f"rechazó el token ({reason}).", "Reinstala la app y renueva `SLACK_BOT_TOKEN`.")
+    granted = answer.headers.get("x-oauth-scopes", "").replace(" ", "")
+    if missing := [scope for scope in _SLACK_SCOPES if granted and scope not in granted.split(",")]:
+        fix = "Agrégalos en OAuth & Permissions, y reinstala la app."
+        return warning("Slack", f"a la app le faltan permisos: {', '.join(map(code, missing))}.", fix)
     return fine("Slack", "acepta el token.")
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from houdi.actions.catalog import catalog_of
 from houdi.actions.finding import Check, Finding, failure
+from houdi.base.logs import fault, log
 from houdi.base.markdown import code
 from houdi.base.services import Services
 from houdi.features.doctor import configuration
@@ -14,10 +15,13 @@ from houdi_common.settings import BadSetting
 from houdi_common.text import shorten
 
 
-def examine(services: Services, checks: Sequence[Check] = (), written: Collection[str] = ()) -> list[Finding]:
+def examine(
+    services: Services, checks: Sequence[Check] = (), written: Collection[str] = (), *, live: bool = False
+) -> list[Finding]:
     """By default, every feature's checks. `written` names the variables in `.env` files."""
     catalog = catalog_of(services)
     checks = checks or catalog.all(lambda feature: feature.doctor)
+    checks = [*checks, *(catalog.all(lambda feature: feature.live_doctor) if live else ())]
     wrong = configuration.wrong(services.settings, catalog.settings)
 
     def run(check: Check) -> list[Finding]:
@@ -28,6 +32,10 @@ def examine(services: Services, checks: Sequence[Check] = (), written: Collectio
         except Unavailable as error:
             fix = "Revisa el disco, o la conexión y las credenciales de AWS."
             return [failure("Almacenamiento", f"no responde: {code(shorten(str(error), 200))}", fix)]
+        except Exception as error:  # Such as a server that answers in an unknown shape. The other checks still count.
+            log.error("a check failed: %s", fault(error))
+            text = f"no pude terminar {code(check.__name__)}: {code(fault(error))}."
+            return [failure("Diagnóstico", text, "Revisa las direcciones `*_BASE_URL` que hayas cambiado.")]
 
     with ThreadPoolExecutor(len(checks)) as pool:
         found = [finding for findings in pool.map(run, checks) for finding in findings]

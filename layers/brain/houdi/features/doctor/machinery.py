@@ -1,5 +1,6 @@
 """Queues, dead letters, timers and runners."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from houdi.actions.finding import Finding, failure, fine, warning
@@ -8,7 +9,7 @@ from houdi.base.services import Services
 from houdi.base.settings import PolicySettings
 from houdi.base.transaction import Transaction
 from houdi.chats.dead_letters import DEAD_EVENTS
-from houdi.chats.outbox import TROUBLED_CHATS, dead_replies
+from houdi.chats.outbox import TROUBLED_CHATS, Outgoing, dead_replies
 from houdi.chats.panic import panic_state
 from houdi.chats.transaction import TIMER_SHARDS, due_order, timer_partition
 from houdi.roster.host import Host, all_hosts
@@ -35,10 +36,11 @@ def queues(services: Services) -> Iterator[Finding]:
     else:
         yield fine("Colas", f"responden; mensajes en curso: {sum(waiting.values())}.")
     troubled = [item.key.sort for item in records.items(TROUBLED_CHATS, limit=_CHATS)]
-    replies = sum(len(records.items(dead_replies(chat))) for chat in troubled)
+    replies = [reply for chat in troubled for reply in records.query(Outgoing, dead_replies(chat))]
+    causes = "".join(f"{plain(error)}. " for error, _ in Counter(reply.error for reply in replies).most_common(3))
     dead = [
         ("apartados por un error", len(records.items(DEAD_EVENTS)), "Míralos y reinténtalos con `/deadletters`."),
-        ("respuestas sin entregar", replies, "Se reenvían con `/outbox recover`."),
+        ("respuestas sin entregar", len(replies), f"{causes}Se reenvían con `/outbox recover`."),
         *((f"en la cola {code(name)}", services.queue(name).depth(), logs) for name in map(dead_letters, names)),
     ]
     found = [warning("Mensajes fallidos", f"{what}: {count}.", fix) for what, count, fix in dead if count]

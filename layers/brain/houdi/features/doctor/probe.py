@@ -1,5 +1,6 @@
 """One harmless request that shows whether a service accepts a credential."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +18,7 @@ class Probed:
     status: int
     """0 if there was no answer."""
     body: Json = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
 
 
 def probe(method: str, url: str, **content: Any) -> Probed:
@@ -27,7 +29,7 @@ def probe(method: str, url: str, **content: Any) -> Probed:
             response = attempt.request(client, method, url, SECONDS, **content)
     except attempt.Failed:
         return Probed(0)
-    return Probed(response.status_code, json_of(response))
+    return Probed(response.status_code, json_of(response), response.headers)
 
 
 def unverified(topic: str, status: int) -> Finding:

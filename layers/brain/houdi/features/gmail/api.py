@@ -155,6 +155,7 @@ def _failure(response: "httpx.Response") -> Refusal:
         return Refusal("El permiso que diste a Houdi en Gmail no alcanza para eso. Amplíalo con `houdi gmail login`.")
     if status == 403 and ("accessnotconfigured" in details or "service_disabled" in details):
         return Refusal(
-            "La API de Gmail no está habilitada en tu proyecto de Google Cloud. Habilítala y prueba otra vez."
+            "La API de Gmail no está habilitada en tu proyecto de Google Cloud. "
+            "Habilítala en APIs y servicios → Biblioteca → Gmail API, y prueba otra vez."
         )
     return Refusal(f"Gmail rechazó el pedido (HTTP {status}). {plain(shorten(message, 200))}".strip())

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from houdi.actions.finding import Finding, failure, fine
-from houdi.base.errors import Refusal
+from houdi.base.errors import Halt, Refusal
 from houdi.base.markdown import code
 from houdi.base.services import Services
+from houdi.features.gmail.api import Gmail
 from houdi.features.gmail.oauth import request_token
 from houdi.features.gmail.settings import GmailSettings
 
@@ -28,3 +29,20 @@ def account(services: Services) -> Iterator[Finding]:
         yield failure("Gmail", "no pude validar el acceso.", str(refusal))
     else:
         yield fine("Gmail", "Google acepta el permiso.")
+
+
+def mailbox(services: Services) -> Iterator[Finding]:
+    """A search needs the API enabled and a scope beyond metadata, neither of which a token's renewal shows."""
+    given = services.settings(GmailSettings)
+    if not given.enable_gmail_account or given.missing:
+        return
+    gmail = services.shared(Gmail)
+    try:
+        gmail.access.check()
+    except (Refusal, Halt):
+        return  # `account` says so.
+    try:
+        gmail.get("messages", q="in:inbox", maxResults=1)
+        yield fine("Gmail en vivo", f"pude buscar en el buzón de {code(gmail.address)}.")
+    except Refusal as refusal:
+        yield failure("Gmail en vivo", "no pude buscar en el buzón.", str(refusal))

@@ -42,6 +42,7 @@ FEATURE = Feature(
     lists=dict.fromkeys((MAIL, DRAFT, RECIPIENT, CHOICE), ("gmail",)),
     settings=[GmailSettings],
     doctor=[doctor.account],
+    live_doctor=[doctor.mailbox],
     quoting_slots=[Doubt, lists.Paging],
     mentions=[recipients.mentions],
     schedules=[scheduling.instead_of],
