@@ -26,6 +26,7 @@ def catalog() -> "Catalog":
     from houdi.features.doctor.feature import FEATURE as DOCTOR
     from houdi.features.documents.feature import FEATURE as DOCUMENTS
     from houdi.features.gmail.feature import FEATURE as GMAIL
+    from houdi.features.incidents.feature import FEATURE as INCIDENTS
     from houdi.features.machines.feature import FEATURE as MACHINES
     from houdi.features.notes.feature import FEATURE as NOTES
     from houdi.features.routines.feature import FEATURE as ROUTINES
@@ -48,6 +49,7 @@ def catalog() -> "Catalog":
             DOCUMENTS,
             TASKS,
             WATCHES,
+            INCIDENTS,
             GMAIL,
             WEB,
             WEATHER,

@@ -13,6 +13,7 @@ from houdi_common.limits import host as limits
 from houdi_common.ports import TEMPORARY, Json
 from houdi_common.profiles import Profile
 from houdi_common.records import Record
+from houdi_common.watching.checks import Observation
 
 R = TypeVar("R", bound=Record)
 
@@ -99,10 +100,17 @@ class Heartbeat(Record):
     """When the runner's process started."""
     vitals: Vitals | None = None
     leaving: bool = False
+    watching: str | None = None
+    """The digest of the list of watches that it keeps. None from a release that keeps none."""
+
+
+class Observed(Record):
+    type: Literal["observed"] = "observed"
+    observations: list[Observation]
 
 
 class Report(Record):
-    body: Started | Ended | Heartbeat = Field(discriminator="type")
+    body: Started | Ended | Heartbeat | Observed = Field(discriminator="type")
 
 
 class Signed(Record):
@@ -113,7 +121,7 @@ class Signed(Record):
     signature: str
 
     @classmethod
-    def of(cls, body: Started | Ended | Heartbeat, runner: str, key: str) -> Self:
+    def of(cls, body: Started | Ended | Heartbeat | Observed, runner: str, key: str) -> Self:
         report = Report(body=body).dumps()
         return cls(runner=runner, report=report, signature=_signature(runner, report, key))
 

@@ -9,12 +9,14 @@ from houdi.actions.context import Context
 from houdi.actions.domain import Domain
 from houdi.actions.finding import Check
 from houdi.actions.forgetting import Forgetting, Mention
+from houdi.base.services import Services
 from houdi.chats.chat import Slot
 from houdi.chats.events import Event, Status
 from houdi.chats.step import Step
 from houdi.chats.transaction import ChatTransaction
 from houdi.roster.host import Host
 from houdi.spanish.hearing import Utterance
+from houdi_common.jobs import Observed, Work
 from houdi_common.ports import Key
 from houdi_common.settings import Section
 
@@ -71,3 +73,9 @@ class Feature:
     """Each runs inside the turn's last step, before the reply leaves, so it stages writes and reads nothing new."""
     on_heartbeat: Sequence[Callable[[ChatTransaction, Host, Host], None]] = ()
     """Each is given the host before and after. What it keeps in the latter, or stages, commits with the heartbeat."""
+    on_observed: Sequence[Callable[[Services, str, Observed], None]] = ()
+    """Each is given a runner's name, and what it reports unasked."""
+    on_job: Sequence[Callable[[Context, str, Work[Any]], None]] = ()
+    """Each is given a runner's name and the work being sent to it. What it stages commits with the job."""
+    briefing: Sequence[Callable[[Context], Iterable[str]]] = ()
+    """Paragraphs of Markdown for the daily briefing, written with no model."""

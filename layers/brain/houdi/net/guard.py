@@ -54,13 +54,17 @@ def addresses(url: "httpx.URL", resolve: Resolver, allowed: Sequence[str]) -> li
             found = []
     if not found:
         raise Refusal(f"No encuentro el sitio {code(host)}. Revisa la dirección.")
-    listed = {host, f"{host}:{port}", f"[{host}]:{port}"} & {name.lower() for name in allowed}
-    if not (listed or all(map(is_public, found))):
+    if not admits(host, port, found, allowed):
         raise Refusal(
             f"No abro {code(host)}: es una dirección privada o local. "
             "Si es un servidor tuyo, agrégalo a `WEB_ALLOWED_PRIVATE_HOSTS`."
         )
     return found
+
+
+def admits(host: str, port: int, found: Sequence[str], allowed: Sequence[str]) -> bool:
+    listed = {host, f"{host}:{port}", f"[{host}]:{port}"} & {name.lower() for name in allowed}
+    return bool(listed) or all(map(is_public, found))
 
 
 def is_public(address: str) -> bool:

@@ -1,5 +1,6 @@
 """Sending work to a runner, and keeping the person informed until it ends."""
 
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context, NeedsHost
 from houdi.base.ids import short_id
 from houdi.base.markdown import code
@@ -37,6 +38,8 @@ def dispatch(ctx: Context, need: NeedsHost) -> bool:
             continue
         ttl = need.ttl or step.settings(PolicySettings).houdi_job_ttl_seconds
         _send(ctx, need, slot, ttl, awaited=not online)
+        for listener in catalog_of(ctx.services).all(lambda feature: feature.on_job):
+            listener(ctx, runner, need.work)
         if not online:
             parked = True
             ctx.say(

@@ -11,7 +11,7 @@ from houdi.chats.events import Notice, Reply
 from houdi.chats.jobs import StoredJob, job_key, resume_turn
 from houdi.chats.transaction import ChatTransaction
 from houdi.roster.host import host_key, host_named, signing_key
-from houdi_common.jobs import Ended, Heartbeat, Report, Signed, Started
+from houdi_common.jobs import Ended, Heartbeat, Observed, Report, Signed, Started
 from houdi_common.ports import TooLarge
 from houdi_common.text import head_and_tail
 from houdi_common.work.commands import PlanResult
@@ -29,10 +29,13 @@ def receive(services: Services, body: str) -> None:
         log.warning("dropped a malformed report")
 
 
-def _apply(services: Services, runner: str, report: Started | Ended | Heartbeat) -> None:
+def _apply(services: Services, runner: str, report: Started | Ended | Heartbeat | Observed) -> None:
     changes = ChatTransaction(services)
     if isinstance(report, Heartbeat):
         _beat(changes, runner, report)
+    elif isinstance(report, Observed):
+        for listener in catalog_of(services).all(lambda feature: feature.on_observed):
+            listener(services, runner, report)
     elif job := changes.read(StoredJob, job_key(runner, report.job)):
         with in_turn(job.turn):
             log.info("job %s %s", job.id, report.type)

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from houdi.actions.context import Context
 from houdi.net.settings import NetSettings
-from houdi_common.settings import Address, Token, Words
+from houdi_common.settings import Address, Token
 
 
 class WebSettings(NetSettings):
@@ -14,9 +14,6 @@ class WebSettings(NetSettings):
     web_search_max_results: int = Field(5, ge=1, le=20, description="Resultados de cada búsqueda.")
     web_fetch_max_bytes: int = Field(2_000_000, ge=1_000, description="Lo que se baja de una página, descomprimido.")
     web_content_max_chars: int = Field(15_000, ge=500, le=50_000, description="Texto de la web que lee el modelo.")
-    web_allowed_private_hosts: Words = Field(
-        (), description="Servidores de tu red que sí se pueden abrir, como `wiki.interna` o `10.0.0.5:8080`."
-    )
     tavily_api_key: Token | None = Field(None, description="Clave de Tavily, para buscar con él.")
     tavily_base_url: Address = Field("https://api.tavily.com", description="Dirección de la API de Tavily.")
     brave_api_key: Token | None = Field(None, description="Clave de Brave Search, para buscar con él.")

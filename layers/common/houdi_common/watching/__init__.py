@@ -1,0 +1,1 @@
+"""What the runner and the brain share to keep a watch: its check, how a verdict is reached, and network checks."""
