@@ -32,8 +32,14 @@ Parameters:
     Default: create
     AllowedValues: [create, reuse]
     Description: Use reuse for the table and bucket that a deleted stack of this name left. Never change it later.
+  Concurrency:
+    Type: String
+    Default: free
+    AllowedValues: [free, capped]
+    Description: Use capped where Lambda allows only 10 executions at once, so that the queues leave the webhook two.
 
 Conditions:
+  CapsQueues: !Equals [!Ref Concurrency, capped]
   CreatesData: !Equals [!Ref Data, create]
   MailsAlarms: !Not [!Equals [!Ref AlarmEmail, none]]
 
@@ -187,23 +193,46 @@ Resources:
         Http:
           Type: HttpApi
           Properties: { ApiId: !Ref Api }
+        # Lambda deactivates an image that nobody has invoked for weeks, and then rejects the next call.
+        Daily:
+          Type: ScheduleV2
+          Properties:
+            ScheduleExpression: rate(1 day)
+            OmitName: true
+            Input: >-
+              {"version": "2.0", "routeKey": "$default", "rawPath": "/health", "headers": {},
+              "requestContext": {"http": {"method": "GET", "path": "/health", "sourceIp": "127.0.0.1"}}}
+      Role: !GetAtt WebhookRole.Arn
+  # The roles are written out, because those that SAM makes may receive from and delete in any queue of the account.
+  WebhookRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{ Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }]
       Policies:
-        - Statement:
-            - Effect: Allow
-              Action: [dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
-              Resource: !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}"
-            - Effect: Allow
-              Action: [sqs:SendMessage, sqs:GetQueueAttributes]
-              Resource: !GetAtt Inbox.Arn
-            - Effect: Allow
-              Action: sqs:SendMessage
-              Resource: !GetAtt Timers.Arn
-            - Effect: Allow # To sign the addresses of files.
-              Action: s3:GetObject
-              Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}/tmp/*"
-            - Effect: Allow
-              Action: ssm:GetParametersByPath
-              Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/houdi/${AWS::StackName}"
+        - PolicyName: webhook
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt WebhookLogs.Arn
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+                Resource: !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}"
+              - Effect: Allow
+                Action: [sqs:SendMessage, sqs:GetQueueAttributes]
+                Resource: !GetAtt Inbox.Arn
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt Timers.Arn
+              - Effect: Allow # To sign the addresses of files.
+                Action: s3:GetObject
+                Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}/tmp/*"
+              - Effect: Allow
+                Action: ssm:GetParametersByPath
+                Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/houdi/${AWS::StackName}"
 
   BrainLogs:
     Type: AWS::Logs::LogGroup
@@ -236,46 +265,61 @@ Resources:
           Type: SQS
           Properties:
             Queue: !GetAtt Inbox.Arn
+            ScalingConfig: !If [CapsQueues, { MaximumConcurrency: 3 }, !Ref AWS::NoValue]
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
         Results:
           Type: SQS
           Properties:
             Queue: !GetAtt Results.Arn
+            ScalingConfig: !If [CapsQueues, { MaximumConcurrency: 2 }, !Ref AWS::NoValue]
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
+      Role: !GetAtt BrainRole.Arn
+  BrainRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{ Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }]
       Policies:
-        - Statement:
-            - Effect: Allow
-              Action:
-                - dynamodb:BatchGetItem
-                - dynamodb:Query
-                - dynamodb:PutItem
-                - dynamodb:UpdateItem
-                - dynamodb:DeleteItem
-                - dynamodb:ConditionCheckItem
-              Resource: !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}"
-            - Effect: Allow
-              Action: sqs:SendMessage
-              Resource:
-                - !GetAtt Inbox.Arn
-                - !GetAtt Timers.Arn
-                - !Sub "arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:${AWS::StackName}-jobs-*"
-            - Effect: Allow
-              Action: sqs:GetQueueAttributes
-              Resource: !Sub "arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:${AWS::StackName}-*"
-            - Effect: Allow
-              Action: sqs:ChangeMessageVisibility
-              Resource: [!GetAtt Inbox.Arn, !GetAtt Results.Arn]
-            - Effect: Allow
-              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
-              Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}/*"
-            - Effect: Allow
-              Action: s3:ListBucket
-              Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}"
-            - Effect: Allow
-              Action: ssm:GetParametersByPath
-              Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/houdi/${AWS::StackName}"
+        - PolicyName: brain
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt BrainLogs.Arn
+              - Effect: Allow
+                Action:
+                  - dynamodb:BatchGetItem
+                  - dynamodb:Query
+                  - dynamodb:PutItem
+                  - dynamodb:UpdateItem
+                  - dynamodb:DeleteItem
+                  - dynamodb:ConditionCheckItem
+                Resource: !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}"
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource:
+                  - !GetAtt Inbox.Arn
+                  - !GetAtt Timers.Arn
+                  - !Sub "arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:${AWS::StackName}-jobs-*"
+              - Effect: Allow
+                Action: sqs:GetQueueAttributes
+                Resource: !Sub "arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:${AWS::StackName}-*"
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility]
+                Resource: [!GetAtt Inbox.Arn, !GetAtt Results.Arn]
+              - Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+                Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}/*"
+              - Effect: Allow
+                Action: s3:ListBucket
+                Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}"
+              - Effect: Allow
+                Action: ssm:GetParametersByPath
+                Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/houdi/${AWS::StackName}"
 
   ClockLogs:
     Type: AWS::Logs::LogGroup
@@ -302,24 +346,39 @@ Resources:
           Type: SQS
           Properties:
             Queue: !GetAtt Timers.Arn
+            ScalingConfig: !If [CapsQueues, { MaximumConcurrency: 2 }, !Ref AWS::NoValue]
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
         Minute:
           Type: ScheduleV2
           Properties:
             ScheduleExpression: rate(1 minute)
+            OmitName: true # SAM's own name is the same in every stack.
             RetryPolicy: { MaximumRetryAttempts: 0 }
+      Role: !GetAtt ClockRole.Arn
+  ClockRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{ Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }]
       Policies:
-        - Statement:
-            - Effect: Allow
-              Action: [dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
-              Resource: !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}"
-            - Effect: Allow
-              Action: sqs:SendMessage
-              Resource: [!GetAtt Inbox.Arn, !GetAtt Timers.Arn]
-            - Effect: Allow
-              Action: sqs:ChangeMessageVisibility
-              Resource: !GetAtt Timers.Arn
+        - PolicyName: clock
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt ClockLogs.Arn
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
+                Resource: !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}"
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: [!GetAtt Inbox.Arn, !GetAtt Timers.Arn]
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
+                Resource: !GetAtt Timers.Arn
 
   RunnerPolicy:
     Type: AWS::IAM::ManagedPolicy

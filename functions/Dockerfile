@@ -9,6 +9,8 @@ COPY . /src
 RUN /opt/houdi/bin/pip install --no-cache-dir --no-deps /src
 
 FROM ${BASE}
+# The base ships no bytecode, and a read-only root would compile the standard library again at every start.
+RUN python3 -m compileall -q -x '/tests?/' "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')"
 COPY --from=build /opt/houdi /opt/houdi
 WORKDIR /opt/houdi
 ENTRYPOINT ["/opt/houdi/bin/python", "-m", "awslambdaric"]

@@ -15,6 +15,8 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 1000 houdi \
  && install -d -o houdi /state /workspace
+# The base ships no bytecode, and a read-only root would compile the standard library again at every start.
+RUN python3 -m compileall -q -x '/tests?/' "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')"
 COPY --from=build /opt/houdi /opt/houdi
 ENV HOUDI_HOME=/state HOUDI_WORKSPACE_DIR=/workspace
 USER 1000

@@ -14,12 +14,12 @@ from houdi_common.ports import Json, Lease, Unavailable
 
 @cache
 def _handlers() -> dict[str, Any]:
-    """By what triggers each: a queue's name, `ScheduleV2` or `HttpApi`."""
+    """By what triggers each: a queue's name, a schedule's rate or `HttpApi`."""
     resources, handlers = template()["Resources"], {}
     for function in (r["Properties"] for r in resources.values() if r["Type"] == "AWS::Serverless::Function"):
         module, _, name = function["ImageConfig"]["Command"][0].rpartition(".")
         for event in function["Events"].values():
-            trigger = event["Type"]
+            trigger = event["Properties"].get("ScheduleExpression", event["Type"])
             if trigger == "SQS":
                 queue = resources[event["Properties"]["Queue"]["Fn::GetAtt"].partition(".")[0]]
                 trigger = queue["Properties"]["QueueName"]["Fn::Sub"].removeprefix("${AWS::StackName}-")
@@ -42,7 +42,7 @@ def deliver(services: Services, queue: str, lease: Lease) -> None:
 
 
 def tick(services: Services) -> None:
-    _handlers()["ScheduleV2"]({}, None, services)
+    _handlers()["rate(1 minute)"]({}, None, services)
 
 
 def request(

@@ -33,6 +33,8 @@ def resolved(value, stack):
         case {"Fn::Sub": text}:
             text = text.replace("-${AWS::AccountId}-${AWS::Region}", "-files")
             return re.sub(r"\$\{(.+?)\}", lambda match: (names | {"RunnerName": "principal"})[match[1]], text)
+        case {"Fn::GetAtt": name} if name.endswith("Logs.Arn"):
+            return f"arn:aws:logs:{REGION}:{ACCOUNT}:log-group:{name}:*"
         case {"Fn::GetAtt": name}:
             queue = resolved(RESOURCES[name.removesuffix(".Arn")]["Properties"]["QueueName"], stack)
             return f"arn:aws:sqs:{REGION}:{ACCOUNT}:{queue}"
@@ -54,7 +56,8 @@ def roles(moto, model, tmp_path):
     account, clients = moto
     world = World(OnMoto(account, clients), tmp_path, model)
     policies = {
-        name: RESOURCES[name]["Properties"]["Policies"][0]["Statement"] for name in ("Webhook", "Brain", "Clock")
+        name: RESOURCES[f"{name}Role"]["Properties"]["Policies"][0]["PolicyDocument"]["Statement"]
+        for name in ("Webhook", "Brain", "Clock")
     }
     policies["Runner"] = RESOURCES["RunnerPolicy"]["Properties"]["PolicyDocument"]["Statement"]
     policies["Lambda"] = [{"Effect": "Allow", "Action": "sqs:*", "Resource": "*"}]  # It feeds the functions.
