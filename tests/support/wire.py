@@ -31,6 +31,18 @@ class Prompt:
     images: list = field(default_factory=list)
 
     @property
+    def callable(self):
+        """The tools that are declared, and those in the index of `use_tool`."""
+        index = re.search(r'explica un dominio\.(.*?)"', json.dumps(self.body))
+        lines = index[1].split("\\n")[1:] if index else []
+        return {*self.tools, *(entry.partition("(")[0] for line in lines for entry in line.rpartition(": ")[2].split())}
+
+    @property
+    def explained(self):
+        """The tools that are explained beside the newest message."""
+        return re.findall(r"(?m)^- ([a-z_]+): ", self.last)
+
+    @property
     def last(self):
         return self.messages[-1][1]
 

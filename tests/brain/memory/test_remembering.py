@@ -103,7 +103,7 @@ def test_no_memory_sends_none_and_no_remember_keeps_none(world):
     prompt = prompt_for(world, "¿cómo se llama mi gata?", no_memory=True)
     assert "Mora" not in prompt.text
     assert "Talca" not in prompt.text
-    assert "search_memory" not in prompt.tools
+    assert "search_memory" not in prompt.callable
     prompt = prompt_for(world, "tengo un ornitorrinco", no_remember=True)
     assert "Mora" in prompt.last
     assert "Talca" in prompt.system

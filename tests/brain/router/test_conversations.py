@@ -50,9 +50,9 @@ def test_the_model_gets_the_tools_that_the_request_probably_needs(world):
     world.send("reorganiza mis recordatorios de la semana como te parezca")
 
     chatting, scheduling = world.model.prompts
-    assert "edit_task" in set(scheduling.tools) - set(chatting.tools)
-    assert "list_recipients" not in scheduling.tools
-    assert {"run_commands", "more_tools"} <= set(chatting.tools)
+    assert "list_tasks" in set(scheduling.explained) - set(chatting.explained)
+    assert "list_recipients" not in scheduling.explained
+    assert {"run_commands", "more_tools"} <= chatting.callable
     assert len(json.dumps(json.loads(world.model.requests[0].body), ensure_ascii=False)) < 8_000
 
 

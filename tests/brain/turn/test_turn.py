@@ -117,7 +117,7 @@ def test_shell_mode_decides_whether_commands_are_offered(world):
 def test_the_model_can_ask_for_more_tools(world):
     world.model.will(calls("more_tools", domain="workspace"), "Listo.")
     world.send("/ask algo")
-    assert ["write_file" in prompt.tools for prompt in world.model.prompts] == [False, True]
+    assert "write_file" in world.model.prompts[1].explained
 
 
 def test_the_system_prompt_can_be_replaced(world, tmp_path):

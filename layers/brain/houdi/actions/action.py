@@ -117,7 +117,9 @@ class Action(Generic[A]):
     """Its name as a tool. With None, the model cannot ask for it."""
     description: str = ""
     always_offered: bool = False
-    """Otherwise its tool is offered once its domain has come up in the turn."""
+    """Its tool is declared in full in every request. Any other costs a few words in the index of `use_tool`."""
+    offered_if_room: bool = False
+    """The same, unless those that always are have taken the room."""
     offered_first: bool = False
     """Its tool heads the list."""
     parameters: Callable[[Context], Json] | None = None

@@ -109,7 +109,7 @@ class Turn(Record):
     shell: bool = False
     """Commands are offered even if the chat's shell mode is off."""
     domains: list[str] = Field(default_factory=list)
-    """Whose tools are offered."""
+    """Whose tools are explained to the model, with the message."""
 
     read_outside: bool = False
     read_output: bool = False

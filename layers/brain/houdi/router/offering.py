@@ -1,7 +1,6 @@
-"""Which domains' tools the model gets with a request.
+"""Which domains' tools are explained to the model with a request.
 
-Tools come first in a provider's cached prefix, so adding one makes the whole conversation be paid for again. Talk keeps
-the usual ones, whatever it resembles; the model can still ask for the rest with `more_tools`.
+It can call any other too. An explanation is paid for in full, being outside the cached prefix, so talk gets none.
 """
 
 import re

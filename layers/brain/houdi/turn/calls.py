@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from houdi.actions import tools
 from houdi.actions.action import Action, Consult, Content, Done, Handover, Outcome
 from houdi.actions.catalog import catalog_of
 from houdi.actions.choosing import Ambiguous
@@ -49,7 +50,7 @@ def run_call(ctx: Context) -> Pause | None:
         gate.record(ctx, "unknown" if unknown else "failed" if call.cleared else "refused", str(refusal))
         if isinstance(refusal, Halt):
             raise
-        _refused(ctx, refusal)
+        _refused(ctx, action, refusal)
     else:
         done = outcome if isinstance(outcome, Done) else Done("")
         gate.record(ctx, "failed" if done.failed else "done", done.audit)
@@ -89,12 +90,14 @@ def _send_to_host(ctx: Context, action: Action[Any], need: NeedsHost) -> Pause |
     return Pause(Wait(turn=ctx.turn.id, person=ctx.person.id, on="job"), action.working, parked)
 
 
-def _refused(ctx: Context, refusal: Refusal) -> None:
+def _refused(ctx: Context, action: Action[Any], refusal: Refusal) -> None:
     reason = str(refusal)
     if ctx.call.asked_by == "model":
         ctx.turn.read_output |= bool(ctx.call.jobs)
         if ctx.call.approved:
             ctx.say(reason)
+        if ctx.call.proposal is None and not action.always_offered:
+            reason += f"\n\n{tools.explained(tools.offered(ctx, action))}"  # It may have seen only the tool's name.
         answer_model(ctx, reason, failed=True)
         return
     skipped = len(ctx.turn.calls) > 1

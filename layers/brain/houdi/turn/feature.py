@@ -29,7 +29,6 @@ _HOUDI = Domain(
     "Houdi",
     words=r"houdi|bot\b|token|presupuesto|gast|version|equipos|runner|modo\b|aprob",
     corpus=Path(__file__).with_name("corpus.txt"),
-    hint="el propio Houdi",
     answered_from_the_prompt=True,
 )
 FEATURE = Feature(

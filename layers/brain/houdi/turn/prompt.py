@@ -1,5 +1,6 @@
 """Building a request. Whatever changes between messages goes with the newest one, so that providers cache the rest."""
 
+import json
 from datetime import datetime
 from pathlib import Path
 
@@ -15,8 +16,12 @@ from houdi.models.messages import Request, UserMessage
 from houdi.models.providers import ModelSettings
 from houdi.policy import gate
 from houdi.spanish.words import WEEKDAYS
+from houdi.turn import guide
+from houdi_common.limits import core as limits
 from houdi_common.settings import BadSetting, read_text
 
+_FRAMING = 40
+"""What a provider's format adds around each tool."""
 _ANSWER_NOW = "\n\n[Houdi: no quedan más pasos. Responde ahora con lo que averiguaste, y di qué quedó sin hacer.]"
 
 
@@ -37,15 +42,19 @@ def build(ctx: Context) -> Request:
     turn, model = ctx.turn, gateway.model_for(ctx.settings, ctx.chat.model)
     shelf = history.shelf_of(ctx.chat.id, turn)
     ctx.step.fetch(briefing.keys(shelf))
-    offered = [action for action in gate.usable_tools(ctx) if action.always_offered or action.domain in turn.domains]
-    offered.sort(key=lambda action: (not action.offered_first, not action.always_offered))
     summary = summaries.current(ctx.step, shelf, ctx.chat)
     earlier = history.recent(ctx.step, turn, after=summary.upto)
     turn.notes[keeping.WINDOW] = keeping.Window(turns=len(earlier), chars=sum(e.chars for e in earlier)).pack()
     turn.outside_in_history |= any(exchange.outside for exchange in earlier)
+    usable = gate.usable_tools(ctx)
+    declared = tools.declared(ctx, usable)
+    system = "\n\n".join([ctx.services.shared(instructions), *briefing.standing(ctx, shelf, summary.text)])
     if turn.preamble is None:
-        recalled = briefing.recalled(ctx, shelf, in_view={exchange.turn for exchange in earlier})
-        turn.preamble = "<contexto>\n" + "\n".join([*_situation(ctx), *recalled]) + "\n</contexto>"
+        lines = [*_situation(ctx), *briefing.recalled(ctx, shelf, in_view={exchange.turn for exchange in earlier})]
+        taken = len(json.dumps([system, *lines, turn.message.text, *map(vars, declared)])) + _FRAMING * len(declared)
+        indexed = [action for action in usable if all(action.tool != tool.name for tool in declared)]
+        lines += guide.lines(ctx, indexed, limits.FIRST_REQUEST_CHARS - taken)
+        turn.preamble = "<contexto>\n" + "\n".join(lines).replace("</contexto>", "") + "\n</contexto>"
     asked = history.asked(turn)
     newest = UserMessage(text=ctx.settings.mask(f"{turn.preamble}\n\n{asked.text}"), images=asked.images)
     messages = [*(message for exchange in earlier for message in exchange.messages), newest, *turn.transcript]
@@ -53,9 +62,9 @@ def build(ctx: Context) -> Request:
         messages[-1] = messages[-1].model_copy(update={"text": messages[-1].text + _ANSWER_NOW})
     return Request(
         model=model,
-        system="\n\n".join([ctx.services.shared(instructions), *briefing.standing(ctx, shelf, summary.text)]),
+        system=system,
         messages=messages,
-        tools=[tools.offered(ctx, action) for action in offered],
+        tools=declared,
         must_answer=turn.must_answer,
         max_output_tokens=ctx.settings(ModelSettings).openai_max_output_tokens,
     )

@@ -50,6 +50,14 @@ TURN_BYTES = 150_000
 """A turn's own transcript, after which the model must answer."""
 PAUSED_TURN_BYTES = 310_000
 """A turn with its calls' arguments; a larger one is refused before it acts."""
+DECLARED_TOOLS_CHARS = 2_000
+"""Tools that are declared in full, past which the optional ones are called by name."""
+TOOL_INDEX_CHARS = 1_700
+"""The list of tools that the model calls by name; past this, the largest domains' are listed without arguments."""
+TOOL_GUIDE_CHARS = 1_400
+"""Explanations of the tools that a message is likely to need, which are sent with it."""
+FIRST_REQUEST_CHARS = 7_700
+"""A request with no history, as JSON, beyond which no tool is explained."""
 HISTORY_CHARS = 24_000
 """Earlier turns sent to the model."""
 HISTORY_TURNS = 30

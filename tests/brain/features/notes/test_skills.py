@@ -44,7 +44,7 @@ def test_a_rule_is_dictated_in_plain_spanish_with_no_model(world):
 
 
 def test_an_installed_skill_is_described_always_and_loaded_on_demand(world):
-    assert "load_skill" not in prompt_for(world, "hola").tools
+    assert "load_skill" not in prompt_for(world, "hola").callable
     source = "---\nname: actas\ndescription: Redacta actas\n---\nEmpieza por los asistentes."
     changes = ChatTransaction(world.services)
     skills.install(changes, skills.parse("x", {"SKILL.md": source, "modelo.md": "Acta n.º"}))

@@ -182,7 +182,7 @@ def test_a_scheduled_turn_cannot_schedule(world):
     world.model.will(calls("add_task", when="en 1 minuto", title="otra"), "Hecho.")
     world.send("/task add en 1 minuto | dime un poema y repítelo luego")
     world.wait(60)
-    assert "add_task" not in world.model.prompts[0].tools
+    assert "add_task" not in world.model.prompts[0].callable
     assert "No tienes tareas" in world.send("/task")
 
 

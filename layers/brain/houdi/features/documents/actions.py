@@ -176,7 +176,6 @@ ACTIONS: list[Action[Any]] = [
         tool="read_document",
         description="Lee un PDF, Word, Excel, PowerPoint, OpenDocument, RTF, HTML o texto del workspace. "
         "De uno largo da los pasajes que responden la pregunta.",
-        always_offered=True,
         on_host=True,
         working="Leyendo el documento",
     ),

@@ -330,7 +330,6 @@ ACTIONS: list[Action[Any]] = [
         risk=Risk.READ,
         run=load,
         tool="load_skill",
-        always_offered=True,
         needs=_any_installed,
         working="Leyendo una habilidad",
     ),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from houdi.actions import tools
 from houdi.actions.action import Action, Arguments, Done
 from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
@@ -14,7 +15,6 @@ from houdi.policy.gate import usable_tools
 from houdi.roster.people import Role
 from houdi.spanish.hearing import matching
 from houdi_common import __version__
-from houdi_common.ports import Json
 from houdi_common.text import fold, shorten
 
 
@@ -97,23 +97,16 @@ class MoreTools(Arguments):
     domain: str
 
 
-def _domain_parameter(ctx: Context) -> Json:
-    known = catalog_of(ctx.services).domains
-    hints = "; ".join(f"{name}: {domain.hint}" for name, domain in known.items() if domain.hint)
-    return {"domain": {"description": f"{hints}.", "enum": list(known), "type": "string"}}
-
-
 def more_tools(ctx: Context, args: MoreTools) -> Done:
-    names = [action.tool for action in usable_tools(ctx) if action.domain == args.domain and action.tool]
-    if not names:
+    own = [action for action in usable_tools(ctx) if action.domain == args.domain]
+    if not own:
         reasons = (
             action.needs(ctx)
             for action in catalog_of(ctx.services).actions.values()
             if action.needs and action.domain == args.domain
         )
         raise Refusal(next(filter(None, reasons), "No hay herramientas de ese dominio en este chat."))
-    ctx.turn.domains.append(args.domain)
-    return Done("Ya puedes usar: " + ", ".join(names))
+    return Done("\n".join(f"- {tools.explained(tools.offered(ctx, action))}" for action in own))
 
 
 ACTIONS: list[Action[Any]] = [
@@ -194,13 +187,11 @@ ACTIONS: list[Action[Any]] = [
     Action(
         name="help.tools",
         domain="system",
-        summary="Habilita las herramientas de un dominio. Úsala antes de decir que no puedes hacer algo",
+        summary="Explica las herramientas de un dominio",
         arguments=MoreTools,
         risk=Risk.READ,
         run=more_tools,
         tool="more_tools",
-        parameters=_domain_parameter,
-        always_offered=True,
         role=Role.GUEST,
         working="Pensando",
     ),

@@ -1,0 +1,41 @@
+"""Explaining, beside the newest message, the tools that it is likely to need."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from houdi.actions import tools
+from houdi.actions.action import Action
+from houdi.actions.context import Context
+from houdi_common.limits import core as limits
+from houdi_common.text import fold
+
+_HEADING = f"Herramientas que pueden servir, con `{tools.USE_TOOL}`:"
+_READ_CHARS = 500
+_STEM = re.compile(r"\b\w{4}")
+
+
+def lines(ctx: Context, indexed: Sequence[Action[Any]], room: int) -> list[str]:
+    """Those of the turn's domains that fit in `room` characters of JSON, the most like the message first."""
+    likely = [action for action in indexed if action.domain in ctx.turn.domains]
+    said = _stems(ctx.turn.message.text[:_READ_CHARS])
+    shared = {action: said & _stems(" ".join([action.summary, *action.examples])) for action in likely}
+    sharers = Counter(stem for stems in shared.values() for stem in stems)
+
+    def likeness(action: Action[Any]) -> float:
+        return sum(1 / sharers[stem] for stem in sorted(shared[action]))
+
+    likely.sort(key=lambda action: (-likeness(action), ctx.turn.domains.index(action.domain)))
+    chosen, room = [], min(room, limits.TOOL_GUIDE_CHARS) - len(_HEADING)
+    for action in likely:
+        line = "- " + tools.explained(tools.offered(ctx, action))
+        if (size := len(json.dumps(line))) <= room:
+            chosen.append(line)
+            room -= size
+    return [_HEADING, *chosen] if chosen else []
+
+
+def _stems(text: str) -> set[str]:
+    return set(_STEM.findall(fold(text)))
