@@ -136,6 +136,8 @@ class Action(Generic[A]):
     """Safe mode blocks it."""
     private: bool = False
     """Its arguments are left out of the audit trail, and its turn out of the history."""
+    in_view: bool | None = None
+    """Whether the model may read its answer with the next message. By default, unless it is private."""
     about_a_host: bool = False
     """A host's name may stand for "el servidor" in its phrases."""
     undoes: bool = False

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from houdi.base.errors import Halt, OutcomeUnknown, Refusal
 from houdi.base.markdown import plain
 from houdi.base.settings import PolicySettings
-from houdi.chats import effects
+from houdi.chats import asked, effects
 from houdi.chats.chat import Chat
 from houdi.chats.events import Button, File, Reply
 from houdi.chats.state import Call, Turn
@@ -109,8 +109,11 @@ class Context:
     def profile(self) -> Profile:
         return self.host.profile(self.services, self.profile_name)
 
-    def say(self, text: str, *, buttons: Sequence[Button] = (), files: Sequence[File] = ()) -> None:
+    def say(
+        self, text: str, *, buttons: Sequence[Button] = (), files: Sequence[File] = (), by_model: bool = False
+    ) -> None:
         self.step.say(Reply(text=text, buttons=list(buttons), files=list(files), route=self.turn.message.route))
+        asked.note(self.step, self.step.replies[-1], person=self.turn.person, turn=self.turn.id, by_model=by_model)
 
     def on_host(self, work: Work[R], *, announce: str = "", ttl: float | None = None) -> R:
         """Have the runner do `work`. `announce` is said once, first. Raises `Refusal` unless it was done.

@@ -15,6 +15,7 @@ class Album(Record):
 
 class AlbumQuiet(Event):
     KIND = "channel.album-quiet"
+    NEWS = None
 
     album: str
     items: int

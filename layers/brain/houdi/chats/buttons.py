@@ -32,6 +32,13 @@ def asks_approval(reply: Reply) -> bool:
     return any(button.command.startswith(_ANSWERS) for button in reply.buttons)
 
 
+def approval_asked_by(reply: Reply) -> str:
+    """The id of the approval that it offers to give or deny, if any."""
+    commands = [button.command for button in reply.buttons]
+    denied = (command.removeprefix("/deny ") for command in commands if command.startswith("/deny "))
+    return next((id_ for id_ in denied if f"/approve {id_}" in commands), "")
+
+
 def command_of(changes: ChatTransaction, chat: str, tap: Arrival) -> str:
     """Raises `Refusal` if the tap must do nothing."""
     if tap.text.startswith(_ANSWERS):

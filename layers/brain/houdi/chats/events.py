@@ -19,6 +19,9 @@ SIDE = "side"
 class Event(Record):
     KIND: ClassVar[str]
     """Stored with it, so it never changes."""
+    NEWS: ClassVar[Literal["outside", "own"] | None] = "outside"
+    """What its handler says is news to the model: it may hold `outside` content, or only Houdi's and the person's
+    `own` words. None for an event that is part of a turn."""
 
 
 class Packed(Record):
@@ -43,6 +46,7 @@ class Message(Event):
     """Something that a person asks for, now or on a schedule. It starts a turn."""
 
     KIND = "message"
+    NEWS = None
 
     sender: Sender
     text: str
@@ -71,6 +75,8 @@ class Button(Record):
 
     label: str
     command: str
+    means_yes: bool = False
+    """A plain yes to its message presses it."""
 
 
 class File(Record):

@@ -47,6 +47,7 @@ class StoredJob(Record):
 
 class JobCheck(Event):
     KIND = "job.check"
+    NEWS = None  # The model is told of running jobs anyway.
 
     runner: str
     job: str

@@ -133,6 +133,8 @@ class Turn(Record):
 
 
 class TurnEvent(Event):
+    NEWS = None
+
     turn: str
 
 

@@ -1,7 +1,6 @@
 """Asking for an approval, and reading a yes or a no."""
 
 import re
-import time
 
 from pydantic import Field
 
@@ -9,6 +8,7 @@ from houdi.actions.context import Context
 from houdi.base.ids import short_id
 from houdi.base.markdown import code
 from houdi.base.settings import PolicySettings
+from houdi.chats import asked
 from houdi.chats.chat import Chat, Slot, Wait
 from houdi.chats.events import Button
 from houdi.chats.panic import panic_state
@@ -24,7 +24,7 @@ _POLITE = r"por favor|porfa|porfis|gracias|nomas|no mas|po|pues|che"
 _YES = (
     r"si+|sip|dale|ok|oka|okay|okey|de una|adelante|confirmo|confirmado|confirmar|apruebo|aprobado|aprobar|"
     r"hazlo|hacelo|ejecutalo|ejecuta|procede|de acuerdo|"
-    r"claro(?: que si)?|por supuesto(?: que si)?|desde luego|sale|va|orale|andale|ya po|bueno|yes|👍+"
+    r"claro(?: que si)?|por supuesto(?: que si)?|desde luego|sale|va|orale|andale|ya po|bueno|yes|[👍👌✅]+"
 )
 _NO = (
     r"no+|nop|nel|nah|mejor no|no va|no lo hagas|no quiero|claro que no|por supuesto que no|no lo apruebo|"
@@ -63,6 +63,18 @@ def settle(chat: Chat, approval: str, state: str) -> None:
     chat.keep(Settled(states=dict(list(states.items())[-_REMEMBERED:])))
 
 
+def how_to_answer(id_: str, seconds_left: float) -> tuple[str, list[Button]]:
+    buttons = [Button(label="Aprobar", command=f"/approve {id_}"), Button(label="Rechazar", command=f"/deny {id_}")]
+    how = f"Responde «sí» (`/approve {id_}`) o «no» (`/deny {id_}`). Vence en {duration_in_words(seconds_left)}."
+    return how, buttons
+
+
+def asked_in(quoted: str) -> str | None:
+    """The id of the approval that a quoted message asks for. One that only mentions an approval asks for none."""
+    found = re.findall(r"Responde «sí» \(`?/approve (\w+)`?\) o «no»", quoted)
+    return str(found[-1]) if found else None
+
+
 def ask(ctx: Context, proposal: Proposal, *, on_host: bool) -> Wait:
     taken = {wait.id for wait in ctx.chat.waits} | set((ctx.chat.slot(Settled) or Settled()).states)
     while (id_ := short_id(3)) in taken:
@@ -79,8 +91,7 @@ def ask(ctx: Context, proposal: Proposal, *, on_host: bool) -> Wait:
             if ctx.chat.safe_mode
             else "Lo pregunto porque en esta conversación leí contenido que no escribiste tú."
         )
-    buttons = [Button(label="Aprobar", command=f"/approve {id_}"), Button(label="Rechazar", command=f"/deny {id_}")]
-    how = f"Responde «sí» (`/approve {id_}`) o «no» (`/deny {id_}`). Vence en {duration_in_words(ttl)}."
+    how, buttons = how_to_answer(id_, ttl)
     if proposal.can_stand and not ctx.chat.safe_mode:
         buttons.append(Button(label="Permitir siempre", command=f"/approve {id_} siempre"))
         how += f" Para no volver a preguntar por esto mismo: `/approve {id_} siempre`."
@@ -93,7 +104,7 @@ def ask(ctx: Context, proposal: Proposal, *, on_host: bool) -> Wait:
         summary=ctx.settings.mask(proposal.summary),
         expires_at=ctx.now + ttl,
         epoch=ctx.turn.epoch,
-        asked=max(time.time_ns(), *(delivery.order for delivery in ctx.step.inbox)),
+        asked=asked.place_in_inbox(ctx.step),
     )
     asking.note(ctx.step, ctx.chat.id, wait)
     return wait

@@ -26,6 +26,7 @@ from houdi.roster.host import ROSTER, first_host, host_key
 from houdi.roster.people import Person, Role, Sender
 from houdi.roster.preferences import zone_key
 from houdi.router.learning.versions import ROLLOUT
+from houdi.turn import scene
 from houdi.turn.calls import Pause, answer_model, run_call
 from houdi.turn.consult import consult
 from houdi.turn.understand import understand
@@ -148,6 +149,8 @@ def end(ctx: Context, text: str = "", *, status: Status = "done", for_model: str
         _withdraw_approval(ctx)
         if ctx.call.asked_by == "model":
             answer_model(ctx, for_model or text, failed=True)
+        elif action := catalog_of(ctx.services).actions.get(ctx.call.action):
+            scene.keep_in_view(ctx, action, text or for_model)
     history.keep(step, turn)
     for observe in catalog_of(ctx.services).all(lambda feature: feature.on_turn_end):
         observe(ctx, status)

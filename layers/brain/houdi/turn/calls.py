@@ -15,6 +15,7 @@ from houdi.chats.chat import Wait
 from houdi.chats.risk import Risk
 from houdi.models.messages import ToolResult
 from houdi.policy import approvals, gate
+from houdi.turn import scene
 from houdi.turn.dispatch import dispatch
 from houdi.turn.fanout import fan_out
 from houdi_common.limits import core as limits
@@ -107,6 +108,7 @@ def _refused(ctx: Context, action: Action[Any], refusal: Refusal) -> None:
             ctx.chat.keep(slot)
         buttons = refusal.buttons
     ctx.say(reason + ("\n\nPor eso no seguí con el resto del pedido." if skipped else ""), buttons=buttons)
+    scene.keep_in_view(ctx, action, reason)
     ctx.turn.calls, ctx.turn.consulting = [], False
 
 
@@ -133,6 +135,8 @@ def _deliver(ctx: Context, action: Action[Any], outcome: Outcome) -> None:
             if action.domain != SYSTEM and not action.private:
                 turn.said.append(head_and_tail(outcome.text, limits.RESULT_CHARS))
                 turn.worth_keeping = True
+            else:
+                scene.keep_in_view(ctx, action, outcome.text)
 
 
 def _hand_to_model(ctx: Context, outcome: Consult) -> None:

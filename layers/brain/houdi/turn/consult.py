@@ -108,7 +108,7 @@ def _conclude(ctx: Context, answer: Answer) -> None:
     ctx.turn.consulting = False
     hint = " Con `/eco off` puede ser más larga." if eco.is_eco(ctx.settings, ctx.chat) else ""
     cut = f"\n\n_(La respuesta se cortó por su largo.{hint})_" if answer.ending == "cut" else ""
-    ctx.say(answer.message.text.strip() + cut)
+    ctx.say(answer.message.text.strip() + cut, by_model=True)
     if correction:
         meter(ctx.services).count("claim")
         ctx.say(correction)
@@ -139,7 +139,7 @@ def _plan(ctx: Context, message: AssistantMessage) -> None:
         message = AssistantMessage(text=message.text, calls=calls)
     turn.transcript.append(message)
     if message.text.strip():
-        ctx.say(message.text.strip())
+        ctx.say(message.text.strip(), by_model=True)
     for place, call in enumerate(message.calls):
         try:
             if place >= limits.CALLS_PER_ROUND:

@@ -8,6 +8,7 @@ from houdi.actions.feature import Backup, Feature
 from houdi.base.settings import FileSettings, PolicySettings, TurnSettings
 from houdi.chats import state
 from houdi.chats.events import Message, Notice
+from houdi.chats.in_view import InView
 from houdi.chats.jobs import JobCheck
 from houdi.memory import keeping, summaries
 from houdi.memory.settings import MemorySettings
@@ -20,7 +21,7 @@ from houdi.router.learning import jobs, labels
 from houdi.router.learning.settings import LearningSettings
 from houdi.router.questions import OpenQuestion
 from houdi.router.settings import RouterSettings
-from houdi.turn import advance, dispatch, eco
+from houdi.turn import advance, dispatch, eco, scene
 from houdi.turn.actions import approvals, control, conversation, help
 from houdi_common.settings import InstallSettings
 
@@ -66,7 +67,7 @@ FEATURE = Feature(
         eco.EcoSettings,
     ],
     forget=[labels.forget],
-    quoting_slots=[OpenQuestion, listing.Listing, listing.Focus],
+    quoting_slots=[OpenQuestion, listing.Listing, listing.Focus, InView],
     backup=Backup(skip_partitions=["turn#", "jobs#", "feed#", ASKING], skip_events=[JobCheck]),
-    on_turn_end=[labels.record, keeping.archive_turn],
+    on_turn_end=[labels.record, keeping.archive_turn, scene.turn_ended],
 )

@@ -9,17 +9,22 @@ from typing import Any
 from houdi.actions import tools
 from houdi.actions.action import Action
 from houdi.actions.context import Context
+from houdi.chats import in_view
 from houdi_common.limits import core as limits
 from houdi_common.text import fold
 
 _HEADING = f"Herramientas que pueden servir, con `{tools.USE_TOOL}`:"
 _READ_CHARS = 500
+_FOLLOW_UP_WORDS = 15
+"""A message up to this long may be about whatever the last turn did."""
 _STEM = re.compile(r"\b\w{4}")
 
 
 def lines(ctx: Context, indexed: Sequence[Action[Any]], room: int) -> list[str]:
-    """Those of the turn's domains that fit in `room` characters of JSON, the most like the message first."""
-    likely = [action for action in indexed if action.domain in ctx.turn.domains]
+    """Those that fit in `room` characters of JSON, the most like the message first."""
+    is_short = len(ctx.turn.message.text.split(maxsplit=_FOLLOW_UP_WORDS)) <= _FOLLOW_UP_WORDS
+    domains = [*(in_view.current(ctx.step).domains if is_short else []), *ctx.turn.domains]
+    likely = [action for action in indexed if action.domain in domains]
     said = _stems(ctx.turn.message.text[:_READ_CHARS])
     shared = {action: said & _stems(" ".join([action.summary, *action.examples])) for action in likely}
     sharers = Counter(stem for stems in shared.values() for stem in stems)
@@ -27,7 +32,7 @@ def lines(ctx: Context, indexed: Sequence[Action[Any]], room: int) -> list[str]:
     def likeness(action: Action[Any]) -> float:
         return sum(1 / sharers[stem] for stem in sorted(shared[action]))
 
-    likely.sort(key=lambda action: (-likeness(action), ctx.turn.domains.index(action.domain)))
+    likely.sort(key=lambda action: (-likeness(action), domains.index(action.domain)))
     chosen, room = [], min(room, limits.TOOL_GUIDE_CHARS) - len(_HEADING)
     for action in likely:
         line = "- " + tools.explained(tools.offered(ctx, action))

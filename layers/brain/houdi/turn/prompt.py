@@ -16,7 +16,7 @@ from houdi.models.messages import Request, UserMessage
 from houdi.models.providers import ModelSettings
 from houdi.policy import gate
 from houdi.spanish.words import WEEKDAYS
-from houdi.turn import guide
+from houdi.turn import guide, scene
 from houdi_common.limits import core as limits
 from houdi_common.settings import BadSetting, read_text
 
@@ -50,7 +50,8 @@ def build(ctx: Context) -> Request:
     declared = tools.declared(ctx, usable)
     system = "\n\n".join([ctx.services.shared(instructions), *briefing.standing(ctx, shelf, summary.text)])
     if turn.preamble is None:
-        lines = [*_situation(ctx), *briefing.recalled(ctx, shelf, in_view={exchange.turn for exchange in earlier})]
+        lines = briefing.recalled(ctx, shelf, in_view={exchange.turn for exchange in earlier})
+        lines = [*_situation(ctx), *lines, *scene.lines(ctx)]
         taken = len(json.dumps([system, *lines, turn.message.text, *map(vars, declared)])) + _FRAMING * len(declared)
         indexed = [action for action in usable if all(action.tool != tool.name for tool in declared)]
         lines += guide.lines(ctx, indexed, limits.FIRST_REQUEST_CHARS - taken)

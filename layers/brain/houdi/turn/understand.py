@@ -12,7 +12,7 @@ from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.chats.events import Invocation
 from houdi.chats.inbox import means_stop
-from houdi.policy import approvals, gate
+from houdi.policy import gate
 from houdi.router import questions
 from houdi.router.courtesy import heard_part
 from houdi.router.learning import labels, versions
@@ -20,7 +20,8 @@ from houdi.router.learning.versions import Curated
 from houdi.router.questions import OpenQuestion
 from houdi.router.router import Decision, Heard, Situation
 from houdi.router.settings import RouterSettings
-from houdi.turn import naming
+from houdi.turn import answers, naming
+from houdi.turn.answers import Answering
 
 _POINTS_AT_QUOTE = re.compile(r"(?i)\b(?:esto|eso|est?e mensaje)\b")
 _Open = TypeVar("_Open", OpenQuestion, OpenChoice)
@@ -30,6 +31,10 @@ def understand(ctx: Context) -> None:
     """Gives the turn its calls, or hands it to the model. Raises `Refusal` with what to answer instead."""
     turn, message = ctx.turn, ctx.turn.message
     scheduled = message.origin == "schedule"
+    answering = Answering() if scheduled else answers.take(ctx)
+    if (for_the_model := answers.is_for_the_model(ctx, answering)) or (message.quoted and not answering.question):
+        _take(ctx, OpenChoice)
+        _take(ctx, OpenQuestion)
     choice = _take(ctx, OpenChoice)
     if not message.calls:
         naming.take_hosts_from_command(ctx)
@@ -39,8 +44,10 @@ def understand(ctx: Context) -> None:
             turn.add_call(invocation, "schedule" if scheduled else "command")
     elif not message.text.strip():
         raise Refusal("El mensaje llegó vacío.")
-    elif command := catalog_of(ctx.services).parse_command(text) or (None if scheduled else _answer(ctx)):
+    elif command := catalog_of(ctx.services).parse_command(text) or (None if scheduled else _answer(ctx, answering)):
         turn.add_call(command, "schedule" if scheduled else "command")
+    elif for_the_model:
+        turn.consulting = True
     else:
         _route(ctx)
         return
@@ -133,12 +140,6 @@ def _take(ctx: Context, kind: type[_Open]) -> _Open | None:
     return question if question.person == ctx.person.id and not expired else None
 
 
-def _answer(ctx: Context) -> Invocation | None:
-    """A whole-message "basta", or a yes or no while this person has something to approve."""
-    text = ctx.turn.message.text
-    if means_stop(text):
-        return Invocation(action="turn.stop")
-    answer = approvals.yes_or_no(text)
-    if answer is not None and any(wait.person == ctx.person.id for wait in approvals.pending(ctx.step)):
-        return Invocation(action="approval.approve" if answer else "approval.deny")
-    return None
+def _answer(ctx: Context, answering: Answering) -> Invocation | None:
+    """A whole-message "basta", yes or no."""
+    return Invocation(action="turn.stop") if means_stop(ctx.turn.message.text) else answers.call_for(ctx, answering)

@@ -10,7 +10,7 @@ from houdi.base.logs import fault, in_turn, log
 from houdi.base.metrics import meter
 from houdi.base.services import Services
 from houdi.base.transaction import until_settled
-from houdi.chats import dead_letters
+from houdi.chats import asked, dead_letters, in_view
 from houdi.chats.events import Message
 from houdi.chats.state import turn_id_of
 from houdi.chats.step import Step
@@ -86,6 +86,9 @@ def _handle(step: Step) -> None:
     else:
         kind, handler = catalog_of(step.services).events[step.delivery.event.kind]
         handler(step, kind.unpack(step.delivery.event.body))
+        for reply in step.replies if kind.NEWS else ():
+            asked.note(step, reply)
+            in_view.add(step, in_view.Shown(text=reply.text, at=step.now, outside=kind.NEWS == "outside"))
     step.finish()
 
 

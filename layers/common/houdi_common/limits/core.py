@@ -50,6 +50,16 @@ TURN_BYTES = 150_000
 """A turn's own transcript, after which the model must answer."""
 PAUSED_TURN_BYTES = 310_000
 """A turn with its calls' arguments; a larger one is refused before it acts."""
+IN_VIEW_TURNS = 3
+"""Turns for which the model reads an alert, a refusal or an answer about Houdi itself."""
+IN_VIEW_HOURS = 24
+"""Age at which it no longer does."""
+IN_VIEW_REPLIES = 5
+"""How many of those it reads, the newest."""
+IN_VIEW_CHARS = 2_400
+"""What it reads of them all; of one, half."""
+RIVAL_QUESTION_SECONDS = 3_600
+"""How long an unanswered question makes a bare answer to a later one doubtful."""
 DECLARED_TOOLS_CHARS = 2_000
 """Tools that are declared in full, past which the optional ones are called by name."""
 TOOL_INDEX_CHARS = 1_700

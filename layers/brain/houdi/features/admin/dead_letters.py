@@ -88,6 +88,7 @@ ACTIONS: list[Action[Any]] = [
         run=list_letters,
         slash=["/deadletters list", "/deadletters"],
         role=Role.ADMIN,
+        in_view=False,
     ),
     Action(
         name="deadletters.replay",

@@ -143,6 +143,7 @@ ACTIONS: list[Action[Any]] = [
         run=pair,
         slash=["/pair [miembro|invitado:role]"],
         role=Role.ADMIN,
+        in_view=False,
     ),
     Action(
         name="people.link",

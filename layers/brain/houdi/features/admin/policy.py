@@ -187,5 +187,6 @@ ACTIONS: list[Action[Any]] = [
         examples=["muéstrame la auditoría", "mostrame tu registro de auditoría"],
         hear=matching(r"(?:muestrame|mostrame|muestra|ver) (?:la|tu|(?:el|tu) registro de) auditoria"),
         role=Role.ADMIN,
+        in_view=False,
     ),
 ]

@@ -195,6 +195,7 @@ ACTIONS: list[Action[Any]] = [
         guarded=True,
         private=True,
         working="Anotando",
+        in_view=True,
     ),
     Action(
         name="memory.status",
@@ -218,6 +219,7 @@ ACTIONS: list[Action[Any]] = [
         hear=phrases.status,
         role=Role.GUEST,
         private=True,
+        in_view=True,
     ),
     Action(
         name="memory.list",
@@ -241,6 +243,7 @@ ACTIONS: list[Action[Any]] = [
         hear=phrases.note_list,
         role=Role.GUEST,
         private=True,
+        in_view=True,
     ),
     Action(
         name="memory.search",
@@ -268,6 +271,7 @@ ACTIONS: list[Action[Any]] = [
         needs=unless_no_memory,
         private=True,
         working="Buscando en la memoria",
+        in_view=True,
     ),
     Action(
         name="memory.view",

@@ -203,6 +203,7 @@ ACTIONS: list[Action[Any]] = [
         needs=unless_no_remember,
         guarded=True,
         private=True,
+        in_view=True,
     ),
     Action(
         name="skill.list",
@@ -226,6 +227,7 @@ ACTIONS: list[Action[Any]] = [
         hear=phrases.rule_list,
         tool="list_rules",
         private=True,
+        in_view=True,
     ),
     Action(
         name="skill.delete",

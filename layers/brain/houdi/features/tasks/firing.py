@@ -112,7 +112,7 @@ def _remind(step: Step, task: Task, lateness: _Lateness) -> None:
 
 def _ask_first(step: Step, task: Task, lateness: _Lateness) -> None:
     buttons = [
-        Button(label="Ejecutar ahora", command=f"/task run {task.id}"),
+        Button(label="Ejecutar ahora", command=f"/task run {task.id}", means_yes=True),
         Button(label="Omitir", command=f"/task done {task.id}"),
     ]
     delay = _delay_in_words(task, lateness, step.now)

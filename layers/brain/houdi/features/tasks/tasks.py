@@ -63,6 +63,7 @@ class Task(Record):
 
 class TaskDue(Event):
     KIND = "task.due"
+    NEWS = "own"
 
     person: str
     task: str

@@ -9,7 +9,7 @@ from houdi.actions.action import Action, Arguments, Done, Handover
 from houdi.actions.choosing import Ambiguous, Choice
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
-from houdi.base.markdown import code
+from houdi.base.markdown import block, code
 from houdi.chats.chat import Wait
 from houdi.chats.panic import panic_state
 from houdi.chats.risk import Risk
@@ -31,12 +31,12 @@ class Approve(Which):
     always: Literal["siempre", "always"] | None = None
 
 
-def approve(ctx: Context, args: Approve) -> Handover:
+def approve(ctx: Context, args: Approve) -> Done | Handover:
     wait = _find(ctx, args.id, "/approve {}" + " siempre" * bool(args.always))
     if wait.person != ctx.person.id:
         raise Refusal("Solo puede aprobarlo quien lo pidió.")
     if not args.id and ctx.turn.order <= wait.asked:
-        raise Refusal("Esa respuesta llegó antes de que te mostrara el plan. Revísalo y, si va, confírmalo de nuevo.")
+        return _asking(ctx, wait, "Esa respuesta llegó antes de que te mostrara el plan, así que no hice nada.")
     if args.always and len(_standing(ctx)) >= limits.STANDING_APPROVALS:
         raise Refusal(f"Ya tienes {limits.STANDING_APPROVALS} permisos permanentes. Revoca alguno con /allowed.")
     approvals.settle(ctx.chat, wait.id, "ya fue aprobada")
@@ -53,6 +53,16 @@ def deny(ctx: Context, args: Which) -> Handover:
         raise Refusal("Solo puede rechazarlo quien lo pidió, o un administrador.")
     approvals.settle(ctx.chat, wait.id, "ya fue rechazada")
     return Handover(ApprovalAnswer(turn=wait.turn, approval=wait.id, approved=False, request=ctx.turn.request))
+
+
+def ask_again(ctx: Context, args: Arguments) -> Done:
+    doubt = "No sé si eso era por esta aprobación, así que no hice nada. Si era por otra cosa, dime por cuál."
+    return _asking(ctx, _find(ctx, "", "/approve {}"), doubt)
+
+
+def _asking(ctx: Context, wait: Wait, why: str) -> Done:
+    how, buttons = approvals.how_to_answer(wait.id, wait.expires_at - ctx.now)
+    return Done(f"{why}\n\n{block(wait.summary)}\n\n{how}", buttons=buttons)
 
 
 def _find(ctx: Context, id_: str, command: str) -> Wait:
@@ -159,6 +169,16 @@ ACTIONS: list[Action[Any]] = [
         run=deny,
         slash=["/deny [código:id]", "/cancelplan [código:id]"],
         role=Role.GUEST,
+    ),
+    Action(
+        name="approval.ask-again",
+        domain="system",
+        summary="Vuelve a preguntar por la aprobación pendiente",
+        arguments=Arguments,
+        risk=Risk.CONTROL,
+        run=ask_again,
+        role=Role.GUEST,
+        in_view=False,
     ),
     Action(
         name="approval.standing",

@@ -118,6 +118,8 @@ ACTIONS: list[Action[Any]] = [
         risk=Risk.CONTROL,
         run=kill,
         slash=["/kill [código:id]"],
+        tool="kill_job",
+        guarded=True,
     ),
     Action(
         name="panic.switch",

@@ -8,6 +8,7 @@ from houdi.actions.context import Context
 from houdi.actions.listing import Focus, Listing
 from houdi.chats.chat import EVERYONE
 from houdi.chats.events import MAIN
+from houdi.chats.in_view import InView
 from houdi.chats.orders import Order
 from houdi.chats.risk import Risk
 from houdi.roster.people import Role
@@ -27,6 +28,7 @@ def new(ctx: Context, args: Arguments) -> Done:
     ctx.chat.history_start = ctx.chat.sequence
     ctx.chat.clear(Listing)
     ctx.chat.clear(Focus)
+    ctx.chat.clear(InView)
     return Done("Empezamos de cero: lo que hablamos hasta aquí ya no entra en la conversación.")
 
 
@@ -68,6 +70,7 @@ ACTIONS: list[Action[Any]] = [
         risk=Risk.CONTROL,
         run=new,
         slash=["/new"],
+        in_view=False,
         examples=[
             "empecemos de cero",
             "nueva conversación",
