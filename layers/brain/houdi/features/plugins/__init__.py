@@ -1,0 +1,1 @@
+"""Other people's tools: the MCP servers of a host."""

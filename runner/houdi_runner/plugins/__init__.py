@@ -1,0 +1,1 @@
+"""The client of MCP servers. The SDK is loaded with `pool`, when one is first used."""
