@@ -145,11 +145,8 @@ class Connection:
                 self._life.deadline = anyio.current_time() + self._around.idle_seconds
         self.hung = self.is_open
         self.end(f"no respondió en {duration_in_words(seconds)}")
-        said = (
-            self._around.mask(self._process.said.decode(errors="replace")).strip()[-_SHOWN_CHARS:]
-            if self._process
-            else ""
-        )
+        printed = self._process.said.decode(errors="replace") if self._process else ""
+        said = self._around.mask(printed).strip()[-_SHOWN_CHARS:]
         raise Failed(f"El servidor «{self.server.name}» {self.why_over}." + (f" Dijo:\n{said}" if said else ""))
 
     def _transport(self) -> Any:

@@ -29,9 +29,8 @@ class Pool:
         self._around = surroundings
         self._exit = ExitStack()
         self._portal = self._exit.enter_context(start_blocking_portal(name="mcp"))
-        self._tasks = self._exit.enter_context(
-            self._portal.wrap_async_context_manager(self._portal.call(anyio.create_task_group))
-        )
+        tasks = self._portal.call(anyio.create_task_group)
+        self._tasks = self._exit.enter_context(self._portal.wrap_async_context_manager(tasks))
         self._connections: dict[str, Connection] = {}
 
     @property

@@ -86,10 +86,9 @@ class ServerProcess:
     async def _write(self, process: Process, to_send: MemoryObjectReceiveStream[SessionMessage]) -> None:
         assert process.stdin is not None
         async for each in to_send:
+            line = each.message.model_dump_json(by_alias=True, exclude_unset=True) + "\n"
             with suppress(*_GONE):  # The reader tells of its end.
-                await process.stdin.send(
-                    each.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n"
-                )
+                await process.stdin.send(line.encode())
 
     async def _read_stderr(self, process: Process) -> None:
         assert process.stderr is not None

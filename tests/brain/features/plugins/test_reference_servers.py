@@ -1,0 +1,67 @@
+"""Servers that we did not write, on both backends."""
+
+import gzip
+import json
+import os
+import subprocess
+
+import pytest
+
+from tests.support.plugins import SUPPORT, approved, for_node, install, listening, reference
+from tests.support.processes import free_port
+
+pytestmark = pytest.mark.both_backends
+
+
+def test_time(world):
+    install(world, reloj=reference("time", readOnly=["convert_time"]))
+    assert "`convert_time` (sin aprobación)" in world.send("/mcp tools reloj")
+    assert "source_timezone" in world.send("/mcp tools reloj convert_time")
+    zones = {"source_timezone": "America/Lima", "time": "09:30", "target_timezone": "Asia/Tokyo"}
+    assert "T23:30:00+09:00" in world.send(f"/mcp call reloj convert_time {json.dumps(zones)}")
+    assert "devolvió un error" in approved(world, '/mcp call reloj get_current_time {"timezone": "Marte/Olimpo"}')
+
+
+def test_git(world, tmp_path):
+    def git(*words):
+        return subprocess.check_output(["git", "-C", repository, *words], text=True)
+
+    (repository := tmp_path / "repo").mkdir()
+    git("init", "-q")
+    (repository / "año.txt").write_text("hola")
+    install(world, git=reference("git", "--repository", repository, readOnly=["git_status"]))
+    where = {"repo_path": str(repository)}
+    assert "Untracked" in world.send(f"/mcp call git git_status {json.dumps(where)}")
+    approved(world, f"/mcp call git git_add {json.dumps({**where, 'files': ['año.txt']})}")
+    approved(world, f"/mcp call git git_commit {json.dumps({**where, 'message': 'Añade el año'})}")
+    assert git("log", "--format=%s") == "Añade el año\n"
+
+
+def test_filesystem(world):
+    install(world, archivos=for_node("mcp-server-filesystem", world.workspace, readOnly=["read_text_file"]))
+    note = world.workspace / "nota.txt"
+    asked = world.send(f"/mcp call archivos write_file {json.dumps({'path': str(note), 'content': '```ñandú'})}")
+    assert not note.exists()
+    world.send(f"/approve {asked.approval}")
+    assert note.read_text() == "```ñandú"
+    assert "````\n```ñandú\n````" in world.send(f"/mcp call archivos read_text_file {json.dumps({'path': str(note)})}")
+
+
+def test_everything(world):
+    install(world, todo=for_node("mcp-server-everything"))
+    assert "«a» debe ser un número" in world.send('/mcp call todo get-sum {"a": "uno", "b": 2}')
+    assert approved(world, "/mcp call todo get-tiny-image").files["get-tiny-image.png"].startswith(b"\x89PNG")
+    linked = {"name": "saludo.gz", "data": "data:text/plain;base64,aG9sYQ==", "outputType": "resourceLink"}
+    heard = approved(world, f"/mcp call todo gzip-file-as-resource {json.dumps(linked)}")
+    assert gzip.decompress(heard.files["saludo.gz"]) == b"hola"
+
+
+@pytest.mark.parametrize(("transport", "path"), [("streamableHttp", "mcp"), ("sse", "sse")])
+def test_everything_over_http(world, transport, path):
+    entry, port = for_node("mcp-server-everything", transport), free_port()
+    command = [entry["command"], "--require", SUPPORT / "node" / "loopback.cjs", *entry["args"]]
+    install(world, todo={"url": f"http://127.0.0.1:{port}/{path}", "readOnly": ["get-sum"]})
+    for _ in range(2):  # The second time, the server has forgotten the session.
+        with listening(command, port, env={"PORT": str(port), "PATH": os.environ["PATH"]}):
+            assert "is 5" in world.send('/mcp call todo get-sum {"a": 3, "b": 2}')
+    assert f"no responde en 127.0.0.1:{port}" in world.send("/mcp tools todo")
