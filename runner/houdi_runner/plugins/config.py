@@ -130,6 +130,10 @@ def parse(text: str, source: str) -> Json:
     return document
 
 
+def has_comments(text: str) -> bool:
+    return any(not match[1] for match in _COMMENT.finditer(text))
+
+
 def dump(document: Json) -> bytes:
     return (json.dumps({"v": _FORMAT, **document}, indent=2, ensure_ascii=False) + "\n").encode()
 

@@ -1,0 +1,1 @@
+"""`houdi mcp`: the servers of this host, and Houdi as a server."""
