@@ -80,6 +80,7 @@ def _serve(runner: Runner, beat_seconds: float, let_go: Callable[[], None], *, c
         beat: beat_seconds,
         runner.report_leftovers: 5,
         runner.look_for_stops: _STOP_LOOK_SECONDS,
+        runner.notice_plugins: 2,
         runner.tidy: 3600,
     }
     due = dict.fromkeys(chores, 0.0)

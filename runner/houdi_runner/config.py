@@ -32,6 +32,11 @@ class RunnerSettings(Section):
         60, gt=0, description="Límite de un plan de solo lectura que no pide otro."
     )
     houdi_command_timeout_seconds: float = Field(7200, gt=0, description="Límite de cualquier plan.")
+    houdi_mcp_start_seconds: float = Field(
+        60, gt=0, description="Espera a que un servidor MCP inicie y liste sus herramientas."
+    )
+    houdi_mcp_call_seconds: float = Field(120, gt=0, description="Límite de una llamada a una herramienta MCP.")
+    houdi_mcp_idle_seconds: float = Field(900, gt=0, description="Tiempo sin uso tras el que se detiene su servidor.")
     enable_reboot_command: bool = Field(False, description="Permite /reboot. Debe estar activo también en el runner.")
     reboot_command: str = Field("sudo -n /usr/bin/systemctl reboot", description="Lo que ejecuta /reboot.")
 

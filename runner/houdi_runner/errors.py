@@ -7,3 +7,7 @@ class Failed(Exception):
 
 class Refused(Failed):
     """The host does not allow it, whatever the brain thinks."""
+
+
+class Unknown(Failed):
+    """It may have been done, and nobody saw how it ended. It must not be repeated."""

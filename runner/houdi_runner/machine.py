@@ -8,6 +8,7 @@ from houdi_common.profiles import profiles_folder
 from houdi_common.settings import BadSetting, InstallSettings, Settings
 from houdi_runner.config import state_of, workspace_of
 from houdi_runner.performing import Machine
+from houdi_runner.plugins.servers import Servers
 from houdi_runner.sandbox import landlock
 from houdi_runner.sandbox.client import Sandbox
 from houdi_runner.workspace.folder import Workspace
@@ -19,7 +20,7 @@ def open_machine(settings: Settings, blobs: Blobs, clock: Clock) -> Machine:
     workspace, sandbox = Workspace(workspace_of(settings)), Sandbox()
     undo = UndoLog(workspace, state_of(settings) / "undo", clock)
     name = settings(InstallSettings).houdi_runner_name
-    return Machine(name, settings, blobs, workspace, undo, sandbox, sandbox.why_unconfined())
+    return Machine(name, settings, blobs, workspace, undo, sandbox, sandbox.why_unconfined(), Servers(settings))
 
 
 def check_layout(settings: Settings) -> None:

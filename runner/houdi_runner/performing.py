@@ -12,6 +12,7 @@ from houdi_common.ports import Blobs
 from houdi_common.profiles import Profile
 from houdi_common.records import Record
 from houdi_common.settings import Settings
+from houdi_runner.plugins.servers import Servers
 from houdi_runner.sandbox.client import Sandbox, Stop
 from houdi_runner.workspace.folder import Workspace
 from houdi_runner.workspace.undo import UndoLog
@@ -29,6 +30,7 @@ class Machine:
     undo: UndoLog
     sandbox: Sandbox
     unconfined: str | None
+    servers: Servers
 
 
 @dataclass(frozen=True)

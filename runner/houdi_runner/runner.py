@@ -10,14 +10,14 @@ from typing import Any
 
 from houdi_common import __version__
 from houdi_common.causes import cause_of
-from houdi_common.jobs import NUDGE, Ended, Heartbeat, Job, Signed, Started, StopEpoch, epoch_blob, kill_blob
+from houdi_common.jobs import NUDGE, Ended, Heartbeat, Job, Plugin, Signed, Started, StopEpoch, epoch_blob, kill_blob
 from houdi_common.limits import host as limits
 from houdi_common.ports import RESULTS, Clock, Lease, Ports, Unavailable, jobs_queue
 from houdi_common.records import NewerFormat
 from houdi_common.settings import BadSetting, InstallSettings, Settings
 from houdi_runner import vitals
 from houdi_runner.config import RunnerSettings, accepted_profiles, state_of
-from houdi_runner.errors import Failed, Refused
+from houdi_runner.errors import Failed, Refused, Unknown
 from houdi_runner.journal import UNKNOWN, Entry, Journal
 from houdi_runner.machine import open_machine
 from houdi_runner.performing import Task, performers
@@ -48,6 +48,7 @@ class Runner:
         self._threads: list[threading.Thread] = []
         self._leaving = False
         self._last_beat = 0.0
+        self._plugins_told: list[Plugin] = []
 
     @property
     def is_busy(self) -> bool:
@@ -69,10 +70,16 @@ class Runner:
         return True
 
     def look_for_stops(self) -> None:
-        if running := list(self._running.values()):
+        if (running := list(self._running.values())) or self.machine.servers.running:
             epoch = self._epoch()
             for job, stop in running:
                 self._check_stop(job, stop, epoch)
+            self.machine.servers.stop_older_than(epoch)
+
+    def notice_plugins(self) -> None:
+        """A server that has just been added is news that does not wait for the next heartbeat."""
+        if self.machine.servers.summary() != self._plugins_told:
+            self.beat()
 
     def beat(self) -> None:
         self._last_beat = max(self._clock(), self._last_beat + 0.001)
@@ -85,8 +92,10 @@ class Runner:
             started_at=self._started_at,
             vitals=vitals.measure(self.machine.workspace.root),
             leaving=self._leaving,
+            plugins=self.machine.servers.summary(),
         )
         self._report(heartbeat)
+        self._plugins_told = heartbeat.plugins
 
     def report_leftovers(self) -> None:
         """What a runner that died left behind, and endings that could not be sent."""
@@ -113,6 +122,7 @@ class Runner:
     def close(self) -> None:
         for thread in self._threads:
             thread.join()
+        self.machine.servers.close()
         self.machine.sandbox.close()
 
     def _take(self, lease: Lease) -> None:
@@ -161,6 +171,8 @@ class Runner:
                 result = performers()[job.kind][1](task, work)
             finally:
                 self._slots.release()
+        except Unknown as error:
+            return Ended(job=job.id, status="unknown", reason=self.machine.settings.mask(str(error)))
         except Failed as error:
             status: Any = "stopped" if stop.reason else "refused" if isinstance(error, Refused) else "failed"
             return Ended(job=job.id, status=status, reason=self.machine.settings.mask(str(error)))

@@ -29,6 +29,7 @@ def catalog() -> "Catalog":
     from houdi.features.incidents.feature import FEATURE as INCIDENTS
     from houdi.features.machines.feature import FEATURE as MACHINES
     from houdi.features.notes.feature import FEATURE as NOTES
+    from houdi.features.plugins.feature import FEATURE as PLUGINS
     from houdi.features.routines.feature import FEATURE as ROUTINES
     from houdi.features.shell.feature import FEATURE as SHELL
     from houdi.features.tasks.feature import FEATURE as TASKS
@@ -54,6 +55,7 @@ def catalog() -> "Catalog":
             WEB,
             WEATHER,
             NOTES,
+            PLUGINS,
             DOCTOR,
             ADMIN,
         ]

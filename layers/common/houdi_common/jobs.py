@@ -88,6 +88,15 @@ class Vitals(Record):
     disk: float
 
 
+class Plugin(Record):
+    """An MCP server, as much as the brain may know of it."""
+
+    name: str
+    kind: Literal["stdio", "http"] | None = None
+    problem: str = ""
+    """What is wrong with its configuration."""
+
+
 class Heartbeat(Record):
     type: Literal["heartbeat"] = "heartbeat"
     at: float
@@ -100,6 +109,7 @@ class Heartbeat(Record):
     """When the runner's process started."""
     vitals: Vitals | None = None
     leaving: bool = False
+    plugins: list[Plugin] = Field(default_factory=list)
     watching: str | None = None
     """The digest of the list of watches that it keeps. None from a release that keeps none."""
 

@@ -142,6 +142,8 @@ class Action(Generic[A]):
     """A host's name may stand for "el servidor" in its phrases."""
     undoes: bool = False
     """Using it just after a change in its domain tells the router that the change was a mistake."""
+    open_ended: bool = False
+    """Its arguments decide what it is about, as with other people's tools, so its domain says nothing of that."""
     saves_attachments: bool = False
     """It is called with the files that a person sends."""
     working: str = "Trabajando"

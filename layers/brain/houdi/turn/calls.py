@@ -132,7 +132,7 @@ def _deliver(ctx: Context, action: Action[Any], outcome: Outcome) -> None:
         turn.calls.pop(0)
         if outcome.text or outcome.files:
             ctx.say(outcome.text, buttons=outcome.buttons, files=outcome.files)
-            if action.domain != SYSTEM and not action.private:
+            if (action.domain != SYSTEM or action.open_ended) and not action.private:
                 turn.said.append(head_and_tail(outcome.text, limits.RESULT_CHARS))
                 turn.worth_keeping = True
             else:

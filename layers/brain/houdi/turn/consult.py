@@ -118,7 +118,9 @@ def _correction(ctx: Context, text: str) -> str | None:
     turn, actions = ctx.turn, catalog_of(ctx.services).actions
     if turn.message.origin == "schedule":
         return None  # It may be speaking of the task that woke it.
-    done = (actions[name] for name, _, what in turn.outcomes if what == "done" and name in actions)
+    done = [actions[name] for name, _, what in turn.outcomes if what == "done" and name in actions]
+    if any(action.open_ended and action.risk > Risk.INSPECT for action in done):
+        return None
     done_in = {action.domain for action in done if action.risk > Risk.READ}
     return claims.unbacked(catalog_of(ctx.services).claims, turn.message.text, text, done_in)
 

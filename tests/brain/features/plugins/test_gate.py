@@ -5,11 +5,11 @@ import json
 import pytest
 
 from houdi_common.jobs import Job
-from houdi_runner.performing import Task
-from houdi_runner.sandbox.client import Stop
 from houdi_common.work.plugins import CallTool, CheckCall
 from houdi_runner.errors import Refused
+from houdi_runner.performing import Task
 from houdi_runner.plugins import tools
+from houdi_runner.sandbox.client import Stop
 from tests.support.plugins import approved, install
 
 ECHO = '/mcp call uno echo {"text": "hola"}'

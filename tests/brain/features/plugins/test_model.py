@@ -5,11 +5,16 @@ import json
 import pytest
 
 from houdi_runner.plugins.config import Server
-from tests.support.models import calls
+from tests.support.models import Says, calls
 from tests.support.plugins import approved, install
 
+
+def uses(tool, **given):
+    return Says(calls=[("call_mcp_tool", {"server": "uno", "tool": tool, **given})])
+
+
 ASK = "¿podrías ocuparte de aquello de lo que hablamos?"
-ECHO = calls("call_mcp_tool", server="uno", tool="echo", arguments='{"text": "hola"}')
+ECHO = uses("echo", arguments='{"text": "hola"}')
 FIND = calls("find_mcp_tools", query="repeat text")
 
 
@@ -48,7 +53,7 @@ def test_searching_again_starts_no_server(world, model, server):
 
 
 def test_wrong_arguments_go_back_to_the_model(world, model, server):
-    model.will(calls("call_mcp_tool", server="uno", tool="echo", arguments={"texto": "x"}), "No pude.")
+    model.will(uses("echo", arguments={"texto": "x"}), "No pude.")
     assert world.send(ASK).pending == []
     assert "falta «text»" in model.prompts[1].last
 
@@ -78,13 +83,13 @@ def test_after_a_result_only_a_remote_reader_needs_approval(world, model, server
 
 
 def test_it_cannot_repeat_a_call_whose_outcome_is_unknown(world, model, server):
-    model.will(calls("call_mcp_tool", server="uno", tool="crash"))
+    model.will(uses("crash"))
     assert "desconocido" in approved(world, ASK)
     assert len(model.prompts) == 1 and server.calls == ["crash"]
 
 
 def test_it_reads_further_pages(world, model, server):
-    model.will(calls("call_mcp_tool", server="uno", tool="long"), calls("read_mcp_page", page=3), "Son 2000.")
+    model.will(uses("long"), calls("read_mcp_page", page=3), "Son 2000.")
     approved(world, ASK)
     assert "Página 1 de 3" in model.prompts[1].last and "línea 1999" in model.prompts[2].last
 

@@ -75,8 +75,9 @@ def _summary(call: ToolCall) -> str:
 
 def _preview(call: ToolCall, arguments: Json, checked: Checked) -> str:
     lines = (f"{json.dumps(k, ensure_ascii=False)}: {json.dumps(v, ensure_ascii=False)}" for k, v in arguments.items())
+    given = "con:" if arguments else "sin argumentos."
     parts = [
-        f"Llamar a {code(call.tool)}, del servidor MCP {code(call.server)}, " + ("con:" if arguments else "sin argumentos."),
+        f"Llamar a {code(call.tool)}, del servidor MCP {code(call.server)}, {given}",
         block("\n".join(lines)) if arguments else "",
         f"Según el servidor: «{plain(visible(checked.description))}»" if checked.description else "",
         "" if checked.read_only else "Lo que haga **no se puede deshacer** con /undo.",

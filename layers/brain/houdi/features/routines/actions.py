@@ -13,11 +13,12 @@ from pydantic import AfterValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from houdi.actions.action import Action, Arguments, Done, Prepared
+from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.actions.forgetting import Forgetting, Mention
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
-from houdi.base.markdown import code, plain
+from houdi.base.markdown import block, code, plain
 from houdi.chats.events import Invocation
 from houdi.chats.risk import Risk
 from houdi.features.routines.routine import RUN_VERB, Routine, routines_of
@@ -48,7 +49,7 @@ def _where(routine: Routine) -> str:
 
 
 def _shown(routine: Routine) -> str:
-    return described(Plan(commands=routine.commands))
+    return block(routine.commands[0]) if routine.call else described(Plan(commands=routine.commands))
 
 
 class Named(Arguments):
@@ -91,7 +92,7 @@ def prepare_save(ctx: Context, args: Resolved) -> Prepared[Resolved]:
         raise Refusal(f"Ya tienes una rutina «{plain(args.name)}». Elige otro nombre, o bórrala con `/routine del`.")
     if len(saved) >= limits.ROUTINES_PER_PERSON:
         raise Refusal(f"Ya tienes {len(saved)} rutinas, que es el máximo. Borra alguna con `/routine del`.")
-    routine = Routine(name=args.name, **last.model_dump(include={"commands", "writes", "hosts", "profile"}))
+    routine = Routine(name=args.name, **last.model_dump(include={"commands", "writes", "hosts", "profile", "call"}))
     return Prepared(
         Resolved(name=args.name, routine=routine),
         f"Guardar como «{plain(args.name)}», y no volver a preguntar, {_where(routine)}:\n\n{_shown(routine)}",
@@ -122,6 +123,8 @@ def prepare_run(ctx: Context, args: Resolved) -> Prepared[Resolved]:
             f"La rutina «{plain(routine.name)}» solo corre {_where(routine)}. "
             "Para otro equipo, ejecuta allí sus comandos y guárdalos con otro nombre."
         )
+    if routine.call:
+        return _prepare_call(ctx, routine, routine.call)
     try:
         lines = parse_plan(routine.commands)
         verdicts = [only_reads(ctx, host_named(ctx.step, name), lines, routine.profile) for name in routine.hosts]
@@ -138,10 +141,35 @@ def prepare_run(ctx: Context, args: Resolved) -> Prepared[Resolved]:
     )
 
 
+def _prepare_call(ctx: Context, routine: Routine, call: Invocation) -> Prepared[Resolved]:
+    """The action is judged as if it had been asked for, so whatever would void its own approval voids the routine's."""
+    action = catalog_of(ctx.services).actions[call.action]
+    if reason := gate.objection(ctx, action):
+        raise Refusal(reason)
+    assert action.prepare is not None
+    its = action.prepare(ctx.for_host(routine.hosts[0]), action.arguments.model_validate(call.args))
+    resolved = Invocation(action=action.name, args=its.args.model_dump(mode="json"))
+    return Prepared(
+        Resolved(name=routine.name, routine=routine.model_copy(update={"call": resolved})),
+        f"Ejecutar la rutina «{plain(routine.name)}». {its.preview}",
+        summary=f"rutina {routine.name}: {its.summary}",
+        risk=its.risk,
+        guarded=its.guarded,
+        hosts=routine.hosts,
+        profile=routine.profile,
+        binding={"routine": routine.name, "call": its.binding},
+    )
+
+
 def run(ctx: Context, args: Resolved) -> Done:
     """A scheduled one that keeps failing is paused by its task."""
     routine, host = args.routine, ctx.host.name
     assert routine is not None
+    if routine.call:
+        action = catalog_of(ctx.services).actions[routine.call.action]
+        outcome = action.run(ctx, action.arguments.model_validate(routine.call.args))
+        assert isinstance(outcome, Done)
+        return outcome
     (result,) = ctx.on_hosts([host], RunPlan(commands=routine.commands, read_only=not routine.writes)).values()
     done = plan_done(ctx, routine.commands, result) if isinstance(result, PlanResult) else _not_run(host, result)
     worked = isinstance(result, PlanResult) and result.worked

@@ -3,6 +3,7 @@
 import re
 
 from houdi.actions.context import Context
+from houdi.chats.events import Invocation
 from houdi.spanish.hearing import Utterance, fold_in_place
 from houdi_common.records import Record
 
@@ -16,6 +17,8 @@ class Routine(Record):
     writes: bool
     hosts: list[str]
     profile: str
+    call: Invocation | None = None
+    """Set when it repeats another action, such as an MCP tool, which `commands` then only describes."""
     digest: str = ""
     """Of its standing approval."""
 

@@ -12,7 +12,7 @@ from houdi.base.errors import Refusal
 from houdi.base.ids import digest
 from houdi.base.markdown import block, code, plain
 from houdi.chats.chat import Slot
-from houdi.chats.events import File, Status
+from houdi.chats.events import File, Invocation, Status
 from houdi.chats.risk import Risk
 from houdi.roster.host import Host, host_named
 from houdi.roster.people import Role
@@ -137,6 +137,8 @@ class LastPlan(Slot):
     turn: str
     worked: bool
     at: float
+    call: Invocation | None = None
+    """Set when it was another feature's action, which `commands` then only describes."""
 
 
 def _remember(ctx: Context, plan: Plan, result: PlanResult) -> None:

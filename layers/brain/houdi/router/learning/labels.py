@@ -99,6 +99,8 @@ def _outcome(ctx: Context, routed: Routed, status: Status) -> Outcome | None:
     if routed.guess.actions:
         return None
     by_model = [(name, what) for name, asked_by, what in turn.outcomes if asked_by == "model" and name != _MORE_TOOLS]
+    if any(name in known and known[name].open_ended for name, _ in by_model):
+        return None
     used: list[str] = [known[name].domain for name, what in by_model if what == "done" and name in known]
     if used:
         vague = all(guessed in catalog_of(ctx.services).domains[domain].stands_in_for for domain in used)
