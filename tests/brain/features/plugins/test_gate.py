@@ -10,6 +10,7 @@ from houdi_runner.errors import Refused
 from houdi_runner.performing import Task
 from houdi_runner.plugins import tools
 from houdi_runner.sandbox.client import Stop
+from tests.support.memory import MEMBER_ID, admit_member
 from tests.support.plugins import approved, install
 
 ECHO = '/mcp call uno echo {"text": "hola"}'
@@ -108,9 +109,9 @@ def test_safe_mode_asks_and_panic_refuses_even_what_only_reads(world, server):
 def test_it_takes_an_admin_and_a_moderated_runner_allows_it(world, server):
     world.start_runner(HOUDI_SECURITY_PROFILE="moderated")
     assert "hola" in approved(world, ECHO)
-    world.send("/users role 43 member")
+    admit_member(world)
     for command in ("/mcp", "/mcp tools uno", ECHO):
-        assert "hace falta ser administrador" in world.send(command, user=43)
+        assert "hace falta ser administrador" in world.send(command, user=MEMBER_ID)
 
 
 def test_the_host_refuses_an_unapproved_call_whatever_the_brain_says(world, server):
