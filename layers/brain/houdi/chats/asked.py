@@ -46,6 +46,12 @@ class Question(Record):
     last_word: bool = True
     """Houdi has said nothing since."""
 
+    def replaces(self, earlier: "Question") -> bool:
+        """It is the same turn's next question, or the same one asked again."""
+        if self.approval and earlier.approval:
+            return self.approval == earlier.approval or self.turn == earlier.turn
+        return self.mark == earlier.mark or bool(self.turn and self.turn == earlier.turn)
+
     def is_quoted_in(self, quoted: str) -> bool:
         return _mark(quoted, self.mark[0]) == self.mark
 
@@ -69,7 +75,7 @@ def place_in_inbox(step: Step) -> int:
 
 
 def note(step: Step, reply: Reply, *, person: str = "", turn: str = "", by_model: bool = False) -> None:
-    """Takes note of something said. A question replaces its own turn's earlier one."""
+    """Takes note of something said."""
     asked, prose = Asked.of(step.chat), _NOT_PROSE.sub(" ", reply.text)
     for earlier in asked.questions:
         earlier.last_word = False
@@ -88,8 +94,7 @@ def note(step: Step, reply: Reply, *, person: str = "", turn: str = "", by_model
             yes=next((button.command for button in reply.buttons if button.means_yes), ""),
             mark=_mark(reply.text, _MARKED_LETTERS),
         )
-        others = (q for q in asked.questions if q.mark != question.mark and not (turn and q.turn == turn))
-        asked.questions = [*others, question][-_REMEMBERED:]
+        asked.questions = [*(q for q in asked.questions if not question.replaces(q)), question][-_REMEMBERED:]
     if asked.questions:
         step.chat.keep(asked)
 
