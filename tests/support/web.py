@@ -133,6 +133,7 @@ class FakeWeb(FakeServer):
             return Response({"type": "ErrorResponse"}, 401)
         count, offset = int(request.query["count"]), int(request.query.get("offset", 0))
         assert count <= 20 and offset <= 9 and request.query.get("freshness") in (None, "pd", "pw", "pm", "py")
+        assert request.query.get("search_lang", "en") == "es"
         found = self._listed("description", offset * count, count)
         return Response({"type": "search", **({"web": {"results": found}} if found else {})})
 
@@ -142,7 +143,11 @@ class FakeWeb(FakeServer):
         return Response({"results": [{**hit, "publishedDate": None} for hit in found]})
 
     def _duckduckgo(self, request):
-        start = int(dict(parse_qsl(request.body.decode())).get("s", 0))
+        form = dict(parse_qsl(request.body.decode()))
+        start, vqd = int(form.get("s", 0)), f"4-{len(form['q'])}"
+        if start and form.get("vqd") != vqd:
+            self.broken["duckduckgo"] = Response("", 202)  # From now on, this address is a bot's.
+            return self.broken["duckduckgo"]
         entries = [("result result--ad", "Anuncio", "https://anuncio.example/", "Compra")]
         entries += [("result web-result", *hit) for hit in self.hits[start : start + 10]]
         rows = "".join(
@@ -150,6 +155,11 @@ class FakeWeb(FakeServer):
             f'&amp;rut=1">{html.escape(title)}</a></h2><a class="result__snippet">{html.escape(text)}</a></div>'
             for kind, title, url, text in entries
         )
+        for label, offset in (("Previous", start - 10), ("Next", start + 10)):
+            if 0 <= offset < len(self.hits):
+                fields = {"q": html.escape(form["q"]), "s": offset, "vqd": vqd}
+                inputs = "".join(f'<input type="hidden" name="{name}" value="{v}">' for name, v in fields.items())
+                rows += f'<form action="/html/" method="post"><input type="submit" value="{label}">{inputs}</form>'
         return Response(f"<!DOCTYPE html><html><head></head><body>{rows}</body></html>")
 
     def _news(self, request):

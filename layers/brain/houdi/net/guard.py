@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from houdi.base.errors import Refusal
@@ -19,6 +20,7 @@ Resolver = Callable[[str, int], Sequence[str]]
 _GLOBAL_V6 = ipaddress.ip_network("2000::/3")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _PROTOCOL_ASSIGNMENTS = ipaddress.ip_network("192.0.0.0/24")
+_PRIVATE_DOMAINS = (".localhost", ".localdomain", ".local", ".internal", ".lan", ".home.arpa")
 
 
 def system_resolver(host: str, port: int) -> list[str]:
@@ -44,7 +46,7 @@ def parse(address: str) -> "httpx.URL":
 
 def addresses(url: "httpx.URL", resolve: Resolver, allowed: Sequence[str]) -> list[str]:
     """Where to connect. One private address among a host's refuses them all."""
-    host, port = url.raw_host.decode("ascii"), url.port or (443 if url.scheme == "https" else 80)
+    host, port = _endpoint(url)
     try:
         found = [str(ipaddress.ip_address(host))]
     except ValueError:
@@ -55,11 +57,28 @@ def addresses(url: "httpx.URL", resolve: Resolver, allowed: Sequence[str]) -> li
     if not found:
         raise Refusal(f"No encuentro el sitio {code(host)}. Revisa la dirección.")
     if not admits(host, port, found, allowed):
-        raise Refusal(
-            f"No abro {code(host)}: es una dirección privada o local. "
-            "Si es un servidor tuyo, agrégalo a `WEB_ALLOWED_PRIVATE_HOSTS`."
-        )
+        raise _private(host)
     return found
+
+
+def check_unresolved(url: "httpx.URL", allowed: Sequence[str]) -> None:
+    """Refuses what is plainly private. It asks no resolver: before approval, a lookup would already send data out."""
+    host, port = _endpoint(url)
+    address = "127.0.0.1" if f".{host}".removesuffix(".").endswith(_PRIVATE_DOMAINS) else host
+    with suppress(OSError):
+        address = socket.inet_ntoa(socket.inet_aton(address))  # Such as `127.1`.
+    with suppress(ValueError):  # Any other name.
+        if not admits(host, port, [address], allowed):
+            raise _private(host)
+
+
+def _endpoint(url: "httpx.URL") -> tuple[str, int]:
+    return url.raw_host.decode("ascii"), url.port or (443 if url.scheme == "https" else 80)
+
+
+def _private(host: str) -> Refusal:
+    advice = "Si es un servidor tuyo, agrégalo a `WEB_ALLOWED_PRIVATE_HOSTS`."
+    return Refusal(f"No abro {code(host)}: es una dirección privada o local. {advice}")
 
 
 def admits(host: str, port: int, found: Sequence[str], allowed: Sequence[str]) -> bool:

@@ -5,7 +5,7 @@ from houdi.features.web.article import article_of
 from houdi.features.web.fetch import Fetched
 from tests.support.documents import pdf
 from tests.support.gmail import FakeGmail
-from tests.support.models import calls
+from tests.support.models import calls, runs
 from tests.support.web import page
 
 STORY = [f"Párrafo {n}: el año pasado la cosecha de maíz fue récord en toda la región pampeana." for n in range(6)]
@@ -153,3 +153,21 @@ def test_addresses_from_the_person_or_a_search_need_no_approval(world, web):
     heard = world.send("/ask compárala con lo que haya")
 
     assert (heard.status, heard.replies[-1]) == ("done", "Leída: True")
+
+
+@pytest.mark.parametrize("host", ["localhost", "LOCALHOST.", "app.localhost", "127.0.0.1", "127.1", "[::1]"])
+def test_a_plainly_private_address_is_refused_before_approval_is_asked(world, web, host):
+    world.configure(WEB_ALLOWED_PRIVATE_HOSTS="")
+    (world.workspace / "a.txt").write_text("hola")
+    address = web.url.replace("127.0.0.1", host)
+    world.model.will(runs("cat a.txt"), calls("open_page", target=address), "No pude.")
+    assert world.send("/ask revisa eso").pending == []
+    assert "dirección privada o local" in str(world.model.prompts[-1].body) and web.requests == []
+
+
+def test_a_name_is_not_looked_up_before_approval(world, monkeypatch):
+    looked_up = []
+    monkeypatch.setattr("houdi.net.guard.addresses", lambda *arguments: looked_up.append(arguments))
+    (world.workspace / "a.txt").write_text("hola")
+    world.model.will(runs("cat a.txt"), calls("open_page", target="https://secreto.example/"))
+    assert len(world.send("/ask revisa eso").pending) == 1 and looked_up == []

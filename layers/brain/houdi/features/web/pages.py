@@ -40,7 +40,7 @@ class Inquiry(Arguments):
 
 def prepare_page(ctx: Context, args: Page) -> Prepared[Page]:
     address = links.address_of(ctx, args.target)
-    guard.parse(address)
+    guard.check_unresolved(guard.parse(address), ctx.settings(WebSettings).web_allowed_private_hosts)
     if ctx.settings.mask(address) != address:
         raise Refusal("Esa dirección lleva una de las claves de Houdi, así que no la abro.")
     resolved = args.model_copy(update={"target": address})

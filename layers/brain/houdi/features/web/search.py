@@ -97,7 +97,7 @@ def _tavily(services: Services, query: Query) -> list[Result]:
 
 def _brave(services: Services, query: Query) -> list[Result]:
     settings = services.settings(WebSettings)
-    params: dict[str, object] = {"q": query.text, "count": query.count}
+    params: dict[str, object] = {"q": query.text, "count": query.count, "search_lang": "es"}
     params |= {"offset": query.page - 1} if query.page > 1 else {}
     params |= {"country": query.country} if query.country in _BRAVE_COUNTRIES else {}
     params |= {"freshness": f"p{query.period[0]}"} if query.period else {}
@@ -111,7 +111,7 @@ def _searxng(services: Services, query: Query) -> list[Result]:
     url = f"{services.settings(WebSettings).searxng_base_url}/search"
     news = {"categories": "news", "time_range": query.period} if query.period else {}
 
-    def engine_page(number: int, skipped: int) -> list[Result]:
+    def engine_page(number: int) -> list[Result]:
         params = {"q": query.text, "format": "json", "pageno": number, **news}
         return SEARXNG.ask(services, "GET", url, _Hits.model_validate_json, params=params).usable()
 
@@ -123,24 +123,29 @@ def _duckduckgo(services: Services, query: Query) -> list[Result]:
     region = f"{query.country}-es".lower() if query.country in _DUCKDUCKGO_COUNTRIES else "wt-wt"
     form = {"q": query.text, "kl": region, **({"df": query.period[0]} if query.period else {})}
 
-    def engine_page(number: int, skipped: int) -> list[Result]:
-        later = {"s": str(skipped)} if skipped else {}
-        return DUCKDUCKGO.ask(services, "POST", url, _read_duckduckgo, data=form | later)
+    def engine_page(number: int) -> list[Result]:
+        """A later page is asked for with the form that the one before it gave. Any other way marks us as a bot."""
+        nonlocal form
+        if not form:
+            return []
+        results, form = DUCKDUCKGO.ask(services, "POST", url, _read_duckduckgo, data=form)
+        return results
 
     return _gathered(query, engine_page)
 
 
-def _gathered(query: Query, engine_page: Callable[[int, int], list[Result]]) -> list[Result]:
+def _gathered(query: Query, engine_page: Callable[[int], list[Result]]) -> list[Result]:
     """For engines whose pages have a size of their own, which is taken to be no smaller than ours."""
     results: list[Result] = []
     for number in range(1, query.page + 1):
-        before, results = len(results), distinct([*results, *engine_page(number, len(results))])
+        before, results = len(results), distinct([*results, *engine_page(number)])
         if len(results) == before or len(results) >= query.page * query.count:
             break
     return query.page_of(results)
 
 
-def _read_duckduckgo(body: bytes) -> list[Result]:
+def _read_duckduckgo(body: bytes) -> tuple[list[Result], dict[str, str]]:
+    """The results, and the fields of the form that leads to the next page, if there is one."""
     from trafilatura import load_html
 
     page = load_html(body.decode(errors="replace"))
@@ -156,4 +161,6 @@ def _read_duckduckgo(body: bytes) -> list[Result]:
             excerpt = " ".join(snippet.text_content() for snippet in entry.find_class("result__snippet"))
             if "result--ad" not in entry.classes and site_of(url) != "duckduckgo.com":
                 results.append(found(anchor.text_content(), url, excerpt))
-    return distinct(results)
+    forms = page.xpath("//form[.//input[@name='vqd']][not(.//input[@value='Previous'])]")
+    fields = forms[-1].xpath(".//input[@name]") if forms else []
+    return distinct(results), {field.get("name"): field.get("value", "") for field in fields}
