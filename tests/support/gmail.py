@@ -25,6 +25,7 @@ LABELS = {"INBOX", "UNREAD", "STARRED", "IMPORTANT", "SENT", "DRAFT", "TRASH", "
 READ, WRITE = {MODIFY, READONLY, METADATA}, {MODIFY}
 METHODS = {
     "getProfile": ("GET", "profile", set(), READ),
+    "settings.sendAs.list": ("GET", "settings/sendAs", set(), {MODIFY, READONLY}),
     "messages.list": ("GET", "messages", {"q", "labelIds", "maxResults", "pageToken", "includeSpamTrash"}, READ),
     "messages.send": ("POST", "messages/send", set(), WRITE),
     "messages.get": ("GET", "messages/{id}", {"format"}, READ),
@@ -84,6 +85,7 @@ class FakeGmail(FakeServer):
         self.messages, self.drafts, self.sent = {}, {}, []
         self.scope, self.refresh_tokens, self.access_tokens = MODIFY, {REFRESH_TOKEN}, set()
         self.page_size = 500
+        self.display_name = ""
         self.exchanges = []
         """The method, the request's resource and the answer of each call that succeeded."""
         self.calls = []
@@ -249,6 +251,10 @@ class FakeGmail(FakeServer):
     def _getProfile(self, request):
         threads = {stored.thread for stored in self.messages.values()}
         return {"emailAddress": ME, "messagesTotal": len(self.messages), "threadsTotal": len(threads), "historyId": "1"}
+
+    def _settings_sendAs_list(self, request):
+        alias = {"sendAsEmail": "ventas@empresa.com", "displayName": "Ventas"}
+        return {"sendAs": [alias, {"sendAsEmail": ME, "displayName": self.display_name, "isPrimary": True}]}
 
     def _messages_list(self, request):
         labels = {value for name, value in request.query_pairs if name == "labelIds"}

@@ -137,8 +137,8 @@ def test_a_send_is_never_repeated_on_a_guess(world, gmail):
 
 
 def test_a_silent_gmail_is_asked_once_and_houdi_goes_on(world, gmail, monkeypatch):
+    approve(world, SEND)
     asked, over, attempts = world.send(SEND), threading.Event(), []
-    world.send("/gmail profile")
     monkeypatch.setattr(limits, "GMAIL_SEND_SECONDS", 0.05)
     monkeypatch.setattr(limits, "GMAIL_READ_SECONDS", 0.05)
     monkeypatch.setattr(gmail, "respond", lambda request: (attempts.append(request.method), over.wait(), HANG_UP)[-1])
@@ -201,3 +201,19 @@ def test_the_plain_requests_for_sending_need_no_model(world, gmail):
         ("Ana Sol <sol@x.cl>", "¿vienes a cenar?", "¿vienes a cenar?"),
         ("Ana Paz <paz@x.cl>", "Llego tarde", "Llego tarde"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("setting", "in_gmail", "shown"), [("Núñez, José", "Pepe", "Núñez, José"), ("", "Pepe", "Pepe"), ("", "", "")]
+)
+def test_recipients_see_the_senders_name(world, gmail, setting, in_gmail, shown):
+    world.configure(GMAIL_SENDER_NAME=setting)
+    gmail.display_name = in_gmail
+    approve(world, SEND)
+    (sender,) = gmail.sent[0].mime["from"].addresses
+    assert (sender.display_name, sender.addr_spec) == (shown, ME)
+
+
+def test_a_name_that_cannot_be_read_holds_up_no_mail(world, gmail):
+    gmail.fail("settings.sendAs.list", error(403, "Insufficient Permission", "insufficientPermissions"))
+    assert "Correo enviado" in approve(world, SEND)

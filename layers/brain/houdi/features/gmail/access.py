@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 _MARGIN_SECONDS = 120
 _EXPLANATION = (
     "El permiso de Gmail venció o fue revocado. Para reconectar, ejecuta `houdi gmail login` y reinicia Houdi.\n\n"
-    "Si tu app de Google Cloud está «En prueba», el permiso vence cada 7 días: publícala antes de reconectar. "
+    "Si tu app de Google Cloud está «En prueba», el permiso vence cada 7 días: publícala antes de reconectar "
+    "(primero, completa su página Branding). "
     "También vence al cambiar la contraseña o tras seis meses sin uso."
 )
 _REMINDER = "Gmail sigue desconectado. Se reconecta con `houdi gmail login`."

@@ -6,15 +6,16 @@ import secrets
 import time
 from typing import TYPE_CHECKING, Any
 
-from houdi.base.errors import OutcomeUnknown, Refusal
+from houdi.base.errors import Halt, OutcomeUnknown, Refusal
 from houdi.base.markdown import plain
 from houdi.base.services import Services
 from houdi.features.gmail.access import Access
+from houdi.features.gmail.addresses import Addressee, one_line
 from houdi.features.gmail.oauth import GoogleBusy
 from houdi.features.gmail.settings import GmailSettings
 from houdi.models.providers import ModelSettings
 from houdi.net import attempt
-from houdi.net.attempt import json_of
+from houdi.net.attempt import json_of, mapping
 from houdi_common.limits import gmail as limits
 from houdi_common.ports import Json
 from houdi_common.text import shorten
@@ -55,12 +56,27 @@ class Gmail:
         self._pause = services.settings(ModelSettings).houdi_transient_retry_base_ms / 1000
         self._http = httpx.Client()
         self._address = ""
+        self._name = services.settings(GmailSettings).gmail_sender_name
         self.access = Access(services, self._http)
 
     @property
     def address(self) -> str:
         self._address = self._address or str(self.get("profile")["emailAddress"])
         return self._address
+
+    def sender(self) -> Addressee | None:
+        """Gmail puts no name in `From` by itself. None if there is none to give: a name never holds up a mail."""
+        try:
+            if self._name is None:
+                aliases = map(mapping, self.get("settings/sendAs").get("sendAs") or [])
+                self._name = next(
+                    (str(alias.get("displayName", "")) for alias in aliases if alias.get("isPrimary")), ""
+                )
+            return Addressee(name=one_line(self._name), email=self.address) if self._name else None
+        except Halt:
+            raise
+        except Refusal:
+            return None
 
     def get(self, path: str, **query: Any) -> Json:
         return self.repeatable("GET", path, params={name: value for name, value in query.items() if value})

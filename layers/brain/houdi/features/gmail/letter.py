@@ -68,8 +68,8 @@ def content_of(blobs: Blobs, attachment: Attachment) -> bytes:
     return data
 
 
-def as_mime(letter: Letter, blobs: Blobs) -> bytes:
-    """Gmail adds `From`, `Date` and `Message-ID`.
+def as_mime(letter: Letter, blobs: Blobs, sender: Addressee | None = None) -> bytes:
+    """Gmail adds `Date` and `Message-ID`, and with no `sender`, a bare `From`.
 
     This uses the `compat32` classes, because `EmailMessage` decodes any encoded word in a value that it is given:
     a subject that merely looks like one would be sent as something other than what was approved.
@@ -91,7 +91,12 @@ def as_mime(letter: Letter, blobs: Blobs) -> bytes:
         name = attachment.name
         part.add_header("Content-Disposition", "attachment", filename=name if _is_plain(name) else ("utf-8", "", name))
         message.attach(part)
-    for header, people in (("To", letter.to), ("Cc", letter.cc), ("Bcc", letter.bcc)):
+    for header, people in (
+        ("From", [sender] if sender else []),
+        ("To", letter.to),
+        ("Cc", letter.cc),
+        ("Bcc", letter.bcc),
+    ):
         if people:
             message[header] = ", ".join(formataddr(("" if "=?" in p.name else p.name, p.email)) for p in people)
     subject = letter.subject

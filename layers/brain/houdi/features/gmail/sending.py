@@ -70,7 +70,7 @@ def ask_whom(ctx: Context, args: Outgoing) -> NoReturn:
 
 def send(ctx: Context, letter: Letter, *, quotes: bool = False) -> Done:
     def attempt() -> Accepted:
-        raw = as_mime(letter, ctx.services.blobs)
+        raw = as_mime(letter, ctx.services.blobs, gmail_of(ctx).sender())
         answer = gmail_of(ctx).submit("messages/send", raw, thread=letter.thread, if_unknown=MAYBE_SENT)
         return Accepted(id=answer.get("id", ""))
 

@@ -14,6 +14,9 @@ class GmailSettings(Section):
     gmail_client_secret: Token | None = Field(None, description="Secreto de ese cliente.")
     gmail_refresh_token: Token | None = Field(None, description="Permiso de la cuenta; lo obtiene `houdi gmail login`.")
     gmail_account_email: str | None = Field(None, description="Dirección de la cuenta. Solo informativa.")
+    gmail_sender_name: str | None = Field(
+        None, max_length=100, description="Nombre que ven los destinatarios. Por defecto, el de «Enviar como» en Gmail."
+    )
     gmail_max_results: int = Field(10, ge=1, description=f"Correos por lista, hasta {limits.LISTED_MAILS}.")
     gmail_api_base_url: Address = Field("https://gmail.googleapis.com", description="Esquema y host de la API.")
     google_oauth_base_url: Address | None = Field(

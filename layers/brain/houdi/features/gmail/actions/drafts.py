@@ -47,7 +47,8 @@ def create(ctx: Context, args: New) -> Done:
         return sending.ask_whom(ctx, args)
 
     def attempt() -> Accepted:
-        answer = gmail_of(ctx).submit("drafts", as_mime(letter, ctx.services.blobs), if_unknown=_MAYBE_SAVED)
+        raw = as_mime(letter, ctx.services.blobs, gmail_of(ctx).sender())
+        answer = gmail_of(ctx).submit("drafts", raw, if_unknown=_MAYBE_SAVED)
         return Accepted(id=answer["id"])
 
     id_ = ctx.once(Accepted, attempt, if_unknown=_MAYBE_SAVED).id
