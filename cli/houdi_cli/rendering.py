@@ -3,7 +3,10 @@
 from markdown_it import MarkdownIt
 from rich.markdown import Markdown
 
+from houdi.chats.paths import keep_paths
+
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
+_PARSER.inline.ruler.before("escape", "paths", keep_paths)
 
 
 def rendered(text: str) -> Markdown:

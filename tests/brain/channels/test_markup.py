@@ -3,6 +3,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rich.console import Console
 
 from houdi import app
 from houdi.base.markdown import plain
@@ -10,6 +11,7 @@ from houdi.channels.whatsapp.client import written
 from houdi.chats import markup
 from houdi.chats.channel import channel_named
 from houdi.chats.events import Button, Reply
+from houdi_cli import rendering
 from houdi_common.ports import Ports
 from houdi_common.settings import Settings
 from tests.support import slack, telegram, whatsapp
@@ -137,3 +139,38 @@ def test_chunks_are_full_and_each_is_measured_a_few_times(text, tries):
     chunks = markup.split(markup.parse(text), 4096, load)
     assert all(3700 < len(written(chunk)) <= 4096 for chunk in chunks[:-1])
     assert len(measured) <= tries * len(chunks)
+
+
+@pytest.mark.parametrize("channel", CHANNELS)
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("/srv/app/__init__.py", "/srv/app/__pycache__", "__pycache__/a.pyc", "__main__.py", "~/_a_/b"),
+        *("/var/*/logs/*.log", r"C:\logs\_old", r"C:\_a_\.git\*.log", r"\\nas\datos\_old", r"%TEMP%\x\_y"),
+    ],
+)
+def test_a_path_arrives_as_written(channel, path):
+    for source in (f"Mira {path}, y {path}.", f"Mira {plain(path)}, y `{path}`."):
+        assert seen(channel, rendered(channel, source)[0]).replace("`", "") == f"Mira {path}, y {path}."
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("**/srv/__a__.py**: _ver /tmp/a_.", "<b>/srv/__a__.py</b>: <i>ver /tmp/a</i>."),
+        ("**CPU**/**RAM** [_a_](https://b.cl/c)", '<b>CPU</b>/<b>RAM</b> <a href="https://b.cl/c"><i>a</i></a>'),
+    ],
+)
+def test_marks_around_a_path_still_work(source, expected):
+    assert rendered("telegram", source)[0]["text"] == expected
+
+
+def test_a_path_that_would_turn_italic_goes_as_code_but_no_address_does():
+    text = "En /app/__init__.py y https://a.cl/_b_/c"
+    assert rendered("slack", text)[0]["text"] == "En `/app/__init__.py` y https://a.cl/_b_/c"
+
+
+def test_a_terminal_shows_a_path_as_written_too():
+    with (console := Console(width=80)).capture() as shown:
+        console.print(rendering.rendered(r"/app/__init__.py y C:\logs\_old"))
+    assert shown.get().strip() == r"/app/__init__.py y C:\logs\_old"

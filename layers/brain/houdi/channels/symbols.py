@@ -8,6 +8,9 @@ _SYMBOLS = {"bold": "*", "italic": "_", "strike": "~", "code": "`"}
 _INVISIBLE = "\u200b"
 _SYMBOL = re.compile(r"[*_~`]")
 _PAIRED = re.compile(r"(?<![^\s(\[¿¡«\"'])([*_~`])(?=[^\s*_~`][^\n]{0,300}?(?<=\S)\1(?!\w))")
+_WORD = re.compile(r"(?<![^\s(«])[\w./~-]*[\w/](?=[.,:;?!)»]*(?!\S))")
+_FRAGILE_PATH = re.compile(r"/_+[^\W_]+_+(?![^\W_])|^__\w+__\.py")
+"""Such as `app/__init__.py`, which would turn italic. As code it stays whole, and can still be copied."""
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 
 
@@ -17,6 +20,7 @@ def defused(text: str, marks: Marks) -> str:
         return text
     if not any(mark.kind in ("code", "pre") for mark in marks):
         text = _PAIRED.sub(rf"{_INVISIBLE}\1{_INVISIBLE}", text)
+        text = _WORD.sub(lambda word: f"`{word[0]}`" if _FRAGILE_PATH.search(word[0]) else word[0], text)
     elif marks[-1].kind == "pre":
         text = re.sub(r"^`|`$", f"{_INVISIBLE}`{_INVISIBLE}", text)
     return re.sub(r"``(?=`)", f"``{_INVISIBLE}", text)

@@ -13,6 +13,8 @@ from typing import Literal, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from houdi.chats.paths import keep_paths
+
 
 class Mark(NamedTuple):
     kind: Literal["bold", "italic", "strike", "code", "pre", "quote", "link"]
@@ -52,7 +54,9 @@ class _Parser(MarkdownIt):
 
 @cache
 def _parser() -> MarkdownIt:
-    return _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
+    parser = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
+    parser.inline.ruler.before("escape", "paths", keep_paths)
+    return parser
 
 
 def parse(markdown: str) -> list[Run]:
