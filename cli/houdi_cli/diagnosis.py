@@ -48,9 +48,8 @@ def diagnose(*, live: bool = False) -> list[Finding]:
 
 
 def _brain(settings: Settings, live: bool) -> list[Finding]:
-    written = envfile.written_variables(settings)
     if "HOUDI_STACK" in settings.variables:
-        return _stack(settings, written, live)
+        return of_stack(settings, live=live)
     if runner_file(settings).exists():
         return _lone_runner(settings)
     note = ServerNote(home_of(settings)).read()
@@ -61,7 +60,7 @@ def _brain(settings: Settings, live: bool) -> list[Finding]:
         if check is not machinery.runners or (note and note["backend"] == "local")
     ]
     brain = open_services(on_this_machine(settings))
-    found = [_server(note), *examine(brain, checks, written, live=live)]
+    found = [_server(note), *examine(brain, checks, envfile.written_variables(settings), live=live)]
     return found + (_round_trip(settings, brain, found) if live else [])
 
 
@@ -96,7 +95,7 @@ def _health(topic: str, url: str, fix: str) -> Finding:
     return failure(topic, f"no responde en {code(url)}.", fix)
 
 
-def _stack(settings: Settings, written: dict[str, str], live: bool) -> list[Finding]:
+def of_stack(settings: Settings, *, live: bool) -> list[Finding]:
     """The settings that count are those in SSM."""
     from houdi_cli.deploy import parameters
     from houdi_cli.deploy.account import Account, explaining
@@ -118,7 +117,7 @@ def _stack(settings: Settings, written: dict[str, str], live: bool) -> list[Find
     if stack.parameters.get("AlarmEmail") == "none":
         found.append(warning("Alarmas", "nadie las recibe.", "Ejecuta `houdi deploy --alarm-email CORREO`."))
     brain.settings = brain.settings.replace(HOUDI_BRIDGE_URL=stack.outputs["Url"])
-    found += examine(brain, written=written, live=live)
+    found += examine(brain, written=envfile.written_variables(settings), live=live)
     return found + (_round_trip(settings, brain, found) if live else [])
 
 

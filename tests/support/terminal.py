@@ -31,12 +31,13 @@ class Terminal:
     def __init__(self, folder, monkeypatch, capfd):
         self.folder, self._patch, self._capfd = folder, monkeypatch, capfd
         (folder / "bin").mkdir()
-        for name in ("systemctl", "loginctl", "sudo", "sam"):
+        for name in ("systemctl", "loginctl", "journalctl", "sudo", "sam"):
             body = '#!/bin/sh\nexec "$@"\n' if name == "sudo" else _RECORDER
             (folder / "bin" / name).write_text(body)
             (folder / "bin" / name).chmod(0o755)
         (folder / "system-units").mkdir()
         monkeypatch.setattr(service, "SYSTEM_UNITS", folder / "system-units")
+        monkeypatch.setattr(service, "is_ready", lambda *_: not (folder / "silent").exists())
         monkeypatch.setattr(main, "speak_spanish", lambda: None)
         monkeypatch.setattr(threading, "excepthook", threading.excepthook)
         monkeypatch.chdir(folder)

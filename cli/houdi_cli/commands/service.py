@@ -18,8 +18,8 @@ def command() -> None:
 )
 @click.option("--dry-run", is_flag=True, help="Solo imprime la unidad.")
 def install(scope: str, runs: str | None, dry_run: bool) -> None:
-    """Escribe la unidad, la activa y la inicia."""
-    from houdi_cli.home import check_settings, load_settings
+    """Escribe la unidad, la activa, la inicia y espera a que responda."""
+    from houdi_cli.home import check_settings, load_settings, warn_of_typos
     from houdi_cli.hosting import service
 
     settings = load_settings()
@@ -27,6 +27,7 @@ def install(scope: str, runs: str | None, dry_run: bool) -> None:
     if dry_run:
         print(service.render(settings, unit), end="")
         return
+    warn_of_typos(settings)
     check_settings(settings)
     service.install(settings, unit)
     print(f"Instalé e inicié {unit.name}; arrancará con el equipo. Su registro: {unit.logs_command}")

@@ -17,7 +17,14 @@ from houdi_common.aws.clients import Clients, error_code
 from houdi_common.settings import Settings
 from houdi_common.text import shorten
 
-_STACK_NAME = r"[a-z](?:[a-z0-9-]{0,28}[a-z0-9])?"
+_STACK_NAME = r"[a-z][a-z0-9-]{1,28}[a-z0-9]"
+"""It names the table, which takes at least three characters, and is part of the bucket's name."""
+
+_CURES = {
+    "ExpiredToken": "Tu sesión venció: renuévala con «aws login» o «aws sso login».",
+    "InvalidClientTokenId": "La clave no existe, o esa región no está habilitada en tu cuenta.",
+    "SignatureDoesNotMatch": "Revisa AWS_SECRET_ACCESS_KEY y la hora de este equipo.",
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,7 @@ class Stack:
 def stack_name(settings: Settings, given: str | None) -> str:
     name = given or settings.variables.get("HOUDI_STACK", "houdi")
     if not re.fullmatch(_STACK_NAME, name):
-        raise Problem("El nombre del stack lleva hasta 30 minúsculas, dígitos o guiones, y empieza con una letra.")
+        raise Problem("El nombre del stack lleva de 3 a 30 minúsculas, dígitos o guiones, y empieza con una letra.")
     return name
 
 
@@ -44,9 +51,12 @@ def explaining() -> Iterator[None]:
     try:
         yield
     except NoCredentialsError:
-        raise Problem("No encuentro credenciales de AWS. Ejecuta «aws configure» o define AWS_PROFILE.") from None
+        raise Problem(
+            "No encuentro credenciales de AWS. Ejecuta «aws login» o «aws configure», o define AWS_PROFILE."
+        ) from None
     except ClientError as error:
-        raise Problem(f"AWS rechazó {error.operation_name}: {error.response['Error'].get('Message', error)}") from None
+        said = f"AWS rechazó {error.operation_name}: {error.response['Error'].get('Message', error)}"
+        raise Problem(f"{said} {_CURES.get(error_code(error), '')}".strip()) from None
     except (BotoCoreError, ResponseParserError) as error:
         raise Problem(f"No pude hablar con AWS: {shorten(str(error), 300)}") from None
 
@@ -60,7 +70,9 @@ class Account:
         self.region: str = self.clients("sts").meta.region_name or ""
         if self.region in ("", "aws-global"):
             raise Problem("Falta la región de AWS. Ponla en AWS_REGION, o al desplegar usa --region us-east-1 u otra.")
-        self.id: str = self.clients("sts").get_caller_identity()["Account"]
+        identity = self.clients("sts").get_caller_identity()
+        self.id: str = identity["Account"]
+        self.caller: str = identity["Arn"]
 
     def stack(self, name: str) -> Stack | None:
         try:

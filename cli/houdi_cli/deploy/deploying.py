@@ -3,21 +3,22 @@
 import platform
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from houdi.actions.finding import report
 from houdi.base.ids import digest
-from houdi_cli import envfile
-from houdi_cli.deploy import parameters, sam, webhook
+from houdi_cli import diagnosis, envfile
+from houdi_cli.deploy import images, parameters, preflight, sam, webhook
 from houdi_cli.deploy.account import Account, Stack, explaining, parameter_path, stack_name
 from houdi_cli.errors import Problem
-from houdi_cli.home import check_settings, home_of
-from houdi_cli.hosting import container, source
+from houdi_cli.home import check_settings, home_of, warn_of_typos
+from houdi_cli.hosting import engine, source
 from houdi_cli.hosting.credentials import runner_file, write_runner_file
-from houdi_cli.progress import tell
+from houdi_cli.progress import counted, tell, unmarked
 from houdi_common.files import try_lock, write_atomically
 from houdi_common.settings import BadSetting, InstallSettings, Settings, read_env_file
 
-_STEPS = 6
+_STEPS = 7
 _IN_THE_BUILD = ("Architecture", "RunnerName", "SnapStart")
 _NEVER_CREATED = ("ROLLBACK_COMPLETE", "ROLLBACK_FAILED", "DELETE_FAILED")
 
@@ -32,20 +33,32 @@ class Options:
     prune: bool = False
     rotate_runner: bool = False
     dry_run: bool = False
+    account_check: bool = True
+    live: bool = True
+    concurrency: str | None = None
+    """Found by checking the account."""
 
 
 def deploy(settings: Settings, options: Options) -> None:
     name = stack_name(settings, options.stack)
     if options.alarm_email and not re.fullmatch(r"none|[\w.+-]+@[\w.-]+", options.alarm_email, re.ASCII):
         raise Problem("--alarm-email lleva una dirección de correo, o none para no recibir alarmas.")
+    warn_of_typos(settings)
     check_settings(settings)
-    _step(1, "Comprobando los requisitos")
-    missing = [] if options.settings_only else _missing_tools()
+    _step(1, "Comprobando los requisitos y la cuenta")
+    missing, verdict = [] if options.settings_only else _missing_tools(), preflight.Verdict()
     try:
         with explaining():
             account = Account(settings, options.region)
+            if options.account_check and not options.settings_only:
+                stack = _usable_stack(account, name)
+                verdict = preflight.examine(account, name, creating=not stack or stack.status == "ROLLBACK_COMPLETE")
     except (Problem, BadSetting) as problem:
         account, missing = None, [*missing, str(problem)]
+    missing += verdict.obstacles
+    for warning in verdict.warnings:
+        tell(f"Atención: {warning}")
+    options = replace(options, concurrency=verdict.concurrency)
     needed = "Antes de desplegar:\n" + "\n".join(f"- {line}" for line in missing)
     if options.dry_run:
         with explaining():
@@ -87,6 +100,21 @@ def _deploy(account: Account, name: str, options: Options) -> None:
         print("El cerebro toma los ajustes nuevos en 5 minutos, como mucho.")
     elif (home_of(settings) / "houdi.sqlite").exists() and "HOUDI_STACK" not in settings.variables:
         print('Para llevar allá tus datos locales, detén «houdi up» y ejecuta: houdi restore "$(houdi backup --local)"')
+    if options.live and not options.settings_only:
+        _try_it(settings.replace(**account.stack_settings(stack), **reach))
+
+
+def _try_it(settings: Settings) -> None:
+    """What fails here leaves the stack deployed, so it is reported, and is no error."""
+    _step(7, "Probando cada parte en vivo")
+    # A runner is installed after its stack, so one that is missing is only the next step.
+    found = [
+        replace(one, level="warning") if one.level == "failure" and one.topic.startswith("Runner ") else one
+        for one in diagnosis.of_stack(settings, live=True)
+    ]
+    print(unmarked(report(found)))
+    if any(one.level == "failure" for one in found):
+        print("El stack quedó desplegado, pero no todo funciona. Corrige lo marcado y ejecuta «houdi doctor --live».")
 
 
 def _step(number: int, text: str) -> None:
@@ -96,7 +124,7 @@ def _step(number: int, text: str) -> None:
 def _missing_tools() -> list[str]:
     missing = [] if sam.is_installed() else [sam.MISSING]
     try:
-        with container.engine() as client:
+        with engine.connected() as client:
             client.ping()
     except Problem as problem:
         missing.append(str(problem))
@@ -129,6 +157,8 @@ def _template_parameters(
             found = f"una tabla {name}" if table else f"un bucket {account.bucket_of(name)}"
             raise Problem(f"Ya existe {found}, sin el resto de los datos de Houdi. Elige otro nombre con --stack.")
         chosen["Data"] = "reuse" if table else "create"
+    if options.concurrency:
+        chosen["Concurrency"] = options.concurrency
     if options.alarm_email:
         chosen["AlarmEmail"] = options.alarm_email
     if options.snapstart is not None:
@@ -171,6 +201,12 @@ def _build_and_deploy(account: Account, name: str, stack: Stack | None, chosen: 
         tell("Uso la tabla y el bucket que ya existen.")
     sam.deploy(account, name, built, chosen)
     mark.unlink()  # The image may be pruned from Docker long before the next deploy.
+    try:
+        with explaining():
+            if pruned := images.prune(account, name):
+                tell(f"Borré de ECR {counted(pruned, 'imagen', 'imágenes')} sin uso.")
+    except Problem as problem:
+        tell(f"Atención: no pude borrar de ECR las imágenes sin uso, que se cobran. {problem}")
 
 
 def _configure_runner(account: Account, stack: Stack, signing_key: str, *, rotate: bool) -> str:
@@ -212,5 +248,7 @@ def _describe(settings: Settings, account: Account | None, name: str, options: O
     )
     if "TELEGRAM_BOT_TOKEN" in planned.wanted:
         print("- Registrar el webhook de Telegram")
+    if options.live and not options.settings_only:
+        print("- Probar cada parte en vivo")
     for warning in planned.warnings:
         print(f"Atención: {warning}")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from houdi_cli.deploy.account import Account
 from houdi_cli.errors import Problem
+from houdi_cli.hosting import engine
 
 MISSING = "Falta la CLI de AWS SAM. Instálala, por ejemplo con «pipx install aws-sam-cli»."
 _STANDARD_ERROR = 2
@@ -38,7 +39,13 @@ def run(account: Account, arguments: list[str], folder: Path) -> None:
     if not is_installed():
         raise Problem(MISSING)
     aws = {name: value for name, value in account.settings.variables.items() if name.startswith("AWS_")}
-    variables = {"SAM_CLI_TELEMETRY": "0", **os.environ, **aws, "AWS_DEFAULT_REGION": account.region}
+    variables = {
+        "SAM_CLI_TELEMETRY": "0",
+        **os.environ,
+        **engine.address(),
+        **aws,
+        "AWS_DEFAULT_REGION": account.region,
+    }
     done = subprocess.run(
         ["sam", *arguments], cwd=folder, env=variables, stdin=subprocess.DEVNULL, stdout=_STANDARD_ERROR, check=False
     )

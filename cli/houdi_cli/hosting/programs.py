@@ -6,10 +6,10 @@ import subprocess
 from houdi_cli.errors import Problem
 
 
-def run(*command: str, input: str | None = None) -> str:
+def run(*command: str) -> str:
     """What it printed. Raises `Problem` with its complaint."""
     try:
-        done = subprocess.run(command, input=input, capture_output=True, text=True, errors="replace", check=False)
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     except FileNotFoundError:
         raise Problem(f"No encuentro el programa {command[0]}.") from None
     if done.returncode:

@@ -5,10 +5,13 @@ import pytest
 import yaml
 
 from houdi_cli.home import load_settings
-from houdi_cli.hosting import container
+from houdi_cli.hosting import service
 from houdi_cli.hosting.credentials import runner_settings
+from houdi_cli.hosting.engine import Traits
+from houdi_cli.hosting.specification import entering_the_host, isolated
 from houdi_common.bundled import bundled
 from houdi_runner.config import runner_variables
+from tests.support.engine import FakeEngine
 
 RUNNER_FILE = "HOUDI_STACK=houdi\nHOUDI_RUNNER_KEY=k\nAWS_ACCESS_KEY_ID=runner\nAWS_SECRET_ACCESS_KEY=its-own\n"
 
@@ -61,21 +64,102 @@ def test_systemd_accepts_the_units(terminal, scope, runs):
 def test_the_runner_gets_neither_the_owners_aws_credentials_nor_any_other_key(terminal, with_runner_file):
     terminal.set(AWS_PROFILE="admin", AWS_SESSION_TOKEN="owners", OPENAI_API_KEY="sk-x", HOUDI_LOCAL_API_TOKEN="t")
     settings = runner_settings(load_settings())
-    for variables in (runner_variables(settings), container.specification(settings)["environment"]):
+    for variables in (runner_variables(settings), isolated(settings, Traits(), sees_processes=True)["environment"]):
         assert variables["AWS_ACCESS_KEY_ID"] == "runner"
         assert not {"AWS_PROFILE", "AWS_SESSION_TOKEN", "OPENAI_API_KEY", "HOUDI_LOCAL_API_TOKEN"} & variables.keys()
 
 
+def composed(name):
+    return yaml.safe_load(bundled(f"infra/{name}").read_text())["services"]["runner"]
+
+
 def test_the_compose_file_and_the_command_make_the_same_locked_container(terminal, with_runner_file):
-    made = container.specification(runner_settings(load_settings()))
-    composed = yaml.safe_load(bundled("infra/compose.yaml").read_text())["services"]["runner"]
+    made, file = isolated(runner_settings(load_settings()), Traits(), sees_processes=False), composed("compose.yaml")
 
     assert not made["user"].startswith("0")
-    assert (made["read_only"], made["cap_drop"], made["pid_mode"]) == (True, ["ALL"], "host")
-    assert all(composed[key] == made[key] for key in ("read_only", "cap_drop", "security_opt"))
-    assert (composed["pid"], composed["restart"]) == (made["pid_mode"], made["restart_policy"]["Name"])
-    assert [volume.rpartition(":")[2] for volume in composed["volumes"]] == [m["Target"] for m in made["mounts"]]
-    assert "ports" not in made.keys() | composed.keys()
+    assert (made["read_only"], made["cap_drop"], made["pid_mode"]) == (True, ["ALL"], None)
+    assert all(file[key] == made[key] for key in ("read_only", "cap_drop", "security_opt"))
+    assert (file["pid"], file["restart"]) == ("${HOUDI_PID:-}", made["restart_policy"]["Name"])
+    assert [volume.rpartition(":")[2] for volume in file["volumes"]] == [m["Target"] for m in made["mounts"]]
+    assert "ports" not in made.keys() | file.keys()
+
+
+def test_they_also_agree_on_the_container_that_enters_the_host(terminal, with_runner_file):
+    made, file = entering_the_host(runner_settings(load_settings()), Traits()), composed("compose.host.yaml")
+
+    assert all(file[key] == made[key] for key in ("user", "read_only", "privileged", "network_mode"))
+    assert file["pid"] == made["pid_mode"] == "host"
+    given = {name: value.replace("${HOUDI_HOME:?}", str(terminal.home)) for name, value in file["environment"].items()}
+    assert given.items() < made["environment"].items()
+    assert all(mount["Source"] == mount["Target"] for mount in made["mounts"])
+
+
+@pytest.fixture
+def docker(terminal, with_runner_file):
+    with FakeEngine(terminal.home / "runners/principal/beat") as fake:
+        terminal.set(DOCKER_HOST=fake.url.replace("http", "tcp"))
+        yield fake
+
+
+INSTALL = ("runner", "install", "--image", "runner:1")
+
+
+@pytest.mark.parametrize(
+    ("ceiling", "confines", "processes"),
+    [("moderated", True, "host"), ("moderated", False, ""), ("full-control", True, "")],
+)
+def test_the_hosts_processes_are_shown_only_to_confined_commands(terminal, docker, ceiling, confines, processes):
+    terminal.set(HOUDI_SECURITY_PROFILE=ceiling)
+    docker.exit_code = int(not confines)
+    ran = terminal(*INSTALL)
+    assert docker.runner["HostConfig"]["PidMode"] == processes
+    assert ("los procesos del equipo" in ran.out, "no puedo confinar" in ran.err) == (bool(processes), not confines)
+
+
+def test_a_rootless_engine_runs_it_as_the_person_and_cannot_enter_the_host(terminal, docker):
+    docker.info = {"SecurityOptions": ["name=seccomp,profile=default", "name=rootless"]}
+    assert "no pueden entrar al equipo" in terminal(*INSTALL, "--enter-host")
+    assert terminal(*INSTALL).code == 0
+    assert (docker.runner["Config"]["User"], docker.runner["HostConfig"]["CapDrop"]) == ("0:0", ["ALL"])
+
+
+def test_docker_from_the_snap_is_refused_with_its_cure(terminal, docker):
+    docker.info = {"DockerRootDir": "/var/snap/docker/common/var-lib-docker"}
+    ran = terminal("runner", "install")
+    assert (ran.code, "snap" in ran.err, "docker.io" in ran.err, docker.containers) == (2, True, True, {})
+
+
+def test_root_on_the_host_is_chosen_said_kept_and_given_up(terminal, docker):
+    terminal.set(HOUDI_ENTER_HOST="true")
+    terminal(*INSTALL)
+    assert not any("ENTER_HOST" in variable for variable in docker.runner["Config"]["Env"])
+
+    assert "Es root en este equipo" in terminal(*INSTALL, "--enter-host")
+    assert "Es root en este equipo" in terminal("runner", "upgrade", "--image", "runner:2")
+    assert "Es root en este equipo" in terminal("runner", "status")
+    assert docker.runner["HostConfig"]["Privileged"]
+
+    assert "Es root" not in terminal(*INSTALL, "--isolated")
+    assert not docker.runner["HostConfig"].get("Privileged")
+    assert len(docker.containers) == 1
+
+
+@pytest.mark.parametrize(("stops", "said"), [(True, "se detuvo al arrancar"), (False, "no dio señales")])
+def test_a_service_that_does_not_come_up_is_no_success(terminal, monkeypatch, stops, said):
+    monkeypatch.setattr(service, "_START_SECONDS", 0)
+    (terminal.folder / "silent").touch()
+    (terminal.folder / "bin/systemctl").write_text(f'#!/bin/sh\n[ "$2" != is-active ] || exit {3 * stops}\n')
+    (terminal.folder / "bin/journalctl").write_text("#!/bin/sh\necho el puerto ya está en uso\n")
+    ran = terminal("service", "install")
+    assert (ran.code, said in ran.err, "el puerto ya está en uso" in ran.err, ran.out) == (2, True, True, "")
+
+
+def test_a_system_unit_is_reinstalled_where_install_cannot_read_a_pipe(terminal):
+    uutils = f'#!/bin/sh\n[ -f "$3" ] || [ ! -e "$4" ] || exit 1\nexec {shutil.which("install")} "$@"\n'
+    (terminal.folder / "bin/install").write_text(uutils)
+    (terminal.folder / "bin/install").chmod(0o755)
+    assert [terminal("service", "install", "--scope", "system").code for _ in range(2)] == [0, 0]
+    assert "OOMPolicy=continue" in (terminal.folder / "system-units/houdi.service").read_text()
 
 
 def test_without_docker_the_runner_commands_say_so(terminal):
