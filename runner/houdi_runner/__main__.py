@@ -21,6 +21,7 @@ from houdi_common.settings import BadSetting, InstallSettings, Settings
 from houdi_runner import restart
 from houdi_runner.config import beat_file, state_of
 from houdi_runner.runner import Runner, log
+from houdi_runner.watching.watcher import Watcher
 
 _POLL_SECONDS = 20
 _TICK_SECONDS = 0.1
@@ -86,6 +87,7 @@ def _serve(runner: Runner, beat_seconds: float, let_go: Callable[[], None], *, c
     due = dict.fromkeys(chores, 0.0)
     _do_chores(chores, due)
     threading.Thread(target=poll, name="poll", daemon=True).start()
+    threading.Thread(target=_keep_watches, args=(runner.watcher, leaving), name="watches", daemon=True).start()
     threading.Thread(target=_leave_to_restart, args=(runner, leaving), name="restart", daemon=True).start()
     if child:
         threading.Thread(target=follow_parent, name="parent", daemon=True).start()
@@ -103,6 +105,12 @@ def _serve(runner: Runner, beat_seconds: float, let_go: Callable[[], None], *, c
         time.sleep(5 * _TICK_SECONDS)
     runner.close()
     return not dismissed.is_set()
+
+
+def _keep_watches(watcher: Watcher, leaving: threading.Event) -> None:
+    while not leaving.is_set():
+        watcher.changed.clear()
+        watcher.changed.wait(watcher.seconds_to_next() if _attempt(watcher.round) else 5)
 
 
 def _leave_to_restart(runner: Runner, leaving: threading.Event) -> None:

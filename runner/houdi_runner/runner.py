@@ -10,7 +10,19 @@ from typing import Any
 
 from houdi_common import __version__
 from houdi_common.causes import cause_of
-from houdi_common.jobs import NUDGE, Ended, Heartbeat, Job, Plugin, Signed, Started, StopEpoch, epoch_blob, kill_blob
+from houdi_common.jobs import (
+    NUDGE,
+    Ended,
+    Heartbeat,
+    Job,
+    Observed,
+    Plugin,
+    Signed,
+    Started,
+    StopEpoch,
+    epoch_blob,
+    kill_blob,
+)
 from houdi_common.limits import host as limits
 from houdi_common.ports import RESULTS, Clock, Lease, Ports, Unavailable, jobs_queue
 from houdi_common.records import NewerFormat
@@ -22,6 +34,7 @@ from houdi_runner.journal import UNKNOWN, Entry, Journal
 from houdi_runner.machine import open_machine
 from houdi_runner.performing import Task, performers
 from houdi_runner.sandbox.client import Stop, SupervisorLost
+from houdi_runner.watching.watcher import Watcher
 
 log = logging.getLogger("houdi.runner")
 
@@ -40,6 +53,7 @@ class Runner:
         self.machine = open_machine(settings, ports.blobs, clock)
         self._jobs, self._results = ports.queue(jobs_queue(self.machine.name)), ports.queue(RESULTS)
         self._journal = Journal(state_of(settings) / "journal")
+        self.watcher = Watcher(self.machine, self.profiles, self._report, clock)
         self._slots = threading.Semaphore(limits.RUNNING_JOBS)
         self._taking = threading.Lock()
         self._running: dict[str, tuple[Job, Stop]] = {}
@@ -64,6 +78,7 @@ class Runner:
                 self._jobs.release(lease)
             elif lease.body == NUDGE:
                 self.look_for_stops()
+                self.watcher.refresh(self._epoch())
                 self._jobs.delete(lease)
             else:
                 self._take(lease)
@@ -92,6 +107,7 @@ class Runner:
             started_at=self._started_at,
             vitals=vitals.measure(self.machine.workspace.root),
             leaving=self._leaving,
+            watching=self.watcher.digest,
             plugins=self.machine.servers.summary(),
         )
         self._report(heartbeat)
@@ -123,6 +139,7 @@ class Runner:
         for thread in self._threads:
             thread.join()
         self.machine.servers.close()
+        self.watcher.close()
         self.machine.sandbox.close()
 
     def _take(self, lease: Lease) -> None:
@@ -219,7 +236,7 @@ class Runner:
         elif self.machine.blobs.get(kill_blob(self.machine.name, job.id)) is not None:
             stop.request("Detuve el trabajo, como pediste.")
 
-    def _report(self, body: Started | Ended | Heartbeat) -> None:
+    def _report(self, body: Started | Ended | Heartbeat | Observed) -> None:
         self._results.send(Signed.of(body, self.machine.name, self._key).dumps())
 
 

@@ -89,7 +89,8 @@ def test_timers_fire_and_watches_go_on(upgraded):
     (upgraded.workspace / "plan.txt").write_text("otro plan")
     with FakeGmail() as gmail:
         upgraded.configure(**gmail.variables())
-        assert "plan.txt" in upgraded.wait(600)
+        upgraded.wait(600)  # Its old timer hands it to the runner.
+        assert "plan.txt" in upgraded.wait(1)
         assert "pagar la luz" in upgraded.wait(DAY)
         upgraded.wait(DAY)
         assert [(sent.text, sent.files) for sent in gmail.sent] == [("Va el plan", {"plan.txt": b"aprobado"})]

@@ -35,6 +35,8 @@ class Run:
         """Ids of the messages whose sender could not learn, or could not record, that they were delivered."""
         self.had_twins = False
         """Two brains were given one message at once."""
+        self.has_watches = False
+        """The runner then beats, and makes its checks, every minute."""
         self.buried_replies = self.in_transit = 0
         self._down_until, self._looks, self._idle_brains, self._ticks = {}, set(), [], count()
         self._runner, self._runner_is_polling, self._runner_must_look = None, False, False
@@ -188,6 +190,9 @@ class Run:
     def _sweep(self):
         self._invoke("clock", self.stage.backend.tick)
         self.scheduler.after(_SWEEP_SECONDS, self._sweep)
+        if self.has_watches and not self._runner.dead and not self._chores:
+            self._chores += [self._runner.program.beat, self._runner.program.watcher.round]
+            self._poll()
 
     def _invoke(self, kind, handler):
         """As on Lambda: a warm process if one is free, or else a new one. A dead one's memory is gone."""

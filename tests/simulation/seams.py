@@ -6,6 +6,7 @@ import secrets
 import sys
 import threading
 import time
+from concurrent.futures import Future
 from functools import partial
 from importlib import import_module
 from types import SimpleNamespace
@@ -17,6 +18,7 @@ import httpx2
 from houdi.turn import advance
 from houdi_common.ports import Ports, Unavailable
 from houdi_runner import journal, machine, runner
+from houdi_runner.watching import watcher
 from tests.support.http import Request
 
 _IMPORTED_LATE = (
@@ -185,4 +187,16 @@ def _runner(patch, stage):
         def is_alive(self):
             return not self._activity.finished
 
+    class Pool:
+        """Checks run in the activity that starts them."""
+
+        def __init__(self, *_):
+            pass
+
+        def submit(self, check, *arguments):
+            done = Future()
+            done.set_result(check(*arguments))
+            return done
+
+    patch.setattr(watcher, "ThreadPoolExecutor", Pool)
     patch.setattr(runner, "threading", SimpleNamespace(**vars(threading) | {"Thread": Thread}))

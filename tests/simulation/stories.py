@@ -2,6 +2,7 @@
 
 import re
 
+from houdi_common.limits.watches import REMEDY_ATTEMPTS
 from tests.simulation.invariants import require
 from tests.support.models import runs
 
@@ -162,6 +163,7 @@ def files(person):
 def watch(person):
     level = person.run.stage.workspace / "nivel.txt"
     level.write_text("1")
+    person.run.has_watches = True
     person.say('/watch add "cat nivel.txt" pasa de 5 cada 2 min')
     added = yield f"Vigilancia|{UNKNOWN}|{NOT_RUN}"
     if "Vigilancia" not in added.text:
@@ -178,6 +180,35 @@ def watch(person):
     person.may_recur.update(person.told("No puedo revisar"))
     for pattern in ("Vigilancia", "Alerta", "Volvió a la normalidad"):
         person.told_once(pattern)
+
+
+def remedy(person):
+    """One that does not work: it is tried up to its cap and no further, within one incident."""
+    level = person.run.stage.workspace / "nivel.txt"
+    level.write_text("1")
+    person.run.has_watches = True
+    person.say('/watch add "cat nivel.txt" pasa de 5 cada 1 min')
+    if "Vigilancia" not in (yield f"Vigilancia|{UNKNOWN}|{NOT_RUN}").text:
+        yield
+        return
+    person.say(f"/watch fix 1 {COMMAND}")
+    person.tap((yield ASKS), "Aprobar")
+    yield "compruebo el resultado"
+    require(_runs(person) == 0, "the remedy ran before its watch fired")
+    level.write_text("9")
+    yield "Alerta"
+    yield "No repito el remedio|no terminó"
+    level.write_text("1")
+    yield "Volvió a la normalidad"
+    person.say("/incidents")
+    history = yield "Incidentes"
+    yield
+    person.may_recur.update(person.told("No puedo revisar"))
+    for pattern in ("Alerta", "Volvió a la normalidad"):
+        person.told_once(pattern)
+    require(history.text.count("resuelto") == 1, f"the incidents are {history.text}")
+    require(_runs(person) <= REMEDY_ATTEMPTS, f"the remedy ran {_runs(person)} times")
+    require(_runs(person) == REMEDY_ATTEMPTS or _had_trouble_on_host(person), "an attempt was lost for no reason")
 
 
 def routine(person):
@@ -212,6 +243,7 @@ STORIES = {
         poison,
         files,
         watch,
+        remedy,
         routine,
     )
 }

@@ -124,6 +124,7 @@ class World:
         self.now += seconds
         for runner in self.runners:
             runner.beat()
+            runner.watcher.round(patience=None)
         self.drain(RESULTS)
         self.backend.tick(self.services)
         self.settle(wait_for_jobs=wait_for_jobs)

@@ -23,6 +23,8 @@ def catalog() -> "Catalog":
     from houdi.actions.catalog import Catalog
     from houdi.channels.feature import FEATURE as CHANNELS
     from houdi.features.admin.feature import FEATURE as ADMIN
+    from houdi.features.alerts.feature import FEATURE as ALERTS
+    from houdi.features.briefing.feature import FEATURE as BRIEFING
     from houdi.features.doctor.feature import FEATURE as DOCTOR
     from houdi.features.documents.feature import FEATURE as DOCUMENTS
     from houdi.features.gmail.feature import FEATURE as GMAIL
@@ -51,6 +53,8 @@ def catalog() -> "Catalog":
             TASKS,
             WATCHES,
             INCIDENTS,
+            ALERTS,
+            BRIEFING,
             GMAIL,
             WEB,
             WEATHER,

@@ -44,7 +44,7 @@ class Job(Record):
 
 
 NUDGE = "nudge"
-"""A message on the job queue that only asks the runner to read its stop blobs now."""
+"""A message on the job queue that only asks the runner to read its stop blobs, and its list of watches, now."""
 
 
 def epoch_blob(runner: str) -> str:

@@ -110,6 +110,7 @@ class Assignment(Record):
     mark: str = ""
     related: list[str] = Field(default_factory=list)
     """Watches that share one of these are checked as soon as one of them fails."""
+    served_by: list[str] = Field(default_factory=list)
     with_evidence: bool = False
 
     @property

@@ -28,7 +28,8 @@ def test_one_alert_when_a_host_falls_silent_and_one_when_it_returns(home, monkey
     assert pass_time(home, 200, 200) == []
     home.stop_runner()
     assert pass_time(home, 200, 99) == []
-    (alert,) = pass_time(home, 2, 300, 3000)
+    alert, reminder = pass_time(home, 2, 300, 3000)
+    assert "Sigue sin atender" in reminder
     for fact in ("`principal` está desconectado", "10/03 a las 14:26", "CPU ", "disco "):
         assert fact in alert
     assert "Houdi" in home.send("/version")

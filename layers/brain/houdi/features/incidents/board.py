@@ -13,6 +13,7 @@ from houdi.features.incidents import messages, quotas
 from houdi.features.incidents.incident import Alarm, Incident, Member, open_incidents
 from houdi.features.incidents.settings import Escalated, Escalation, IncidentSettings, escalated_key, escalation_key
 from houdi.features.incidents.silences import EVERYONE, Silence, silenced_until, silences_of
+from houdi.roster import people
 from houdi_common.limits import watches as limits
 from houdi_common.limits.core import TRANSACTION_ITEMS
 
@@ -247,8 +248,10 @@ def signalled(step: Step, signal: Signal) -> None:
         board.fire(signal.alarm, known=signal.known, since=signal.since)
     elif signal.recovery is None:
         board.drop(signal.source)
-    else:
+    elif board.has(signal.source):
         board.recover(signal.source, signal.recovery)
+    else:  # It failed before there were incidents.
+        step.post(people.home_chat(step.settings), Notice(reply=Reply(text=signal.recovery)))
     board.settle()
 
 

@@ -1,7 +1,7 @@
 """What the machines feature adds."""
 
 from houdi.actions.feature import Backup, Feature
-from houdi.features.machines import hosts, questions, reboot, upkeep, vitals, watchdog
+from houdi.features.machines import hosts, outlook, questions, reboot, upkeep, vitals, watchdog
 
 FEATURE = Feature(
     name="machines",
@@ -12,6 +12,7 @@ FEATURE = Feature(
         upkeep.RestartOverdue: upkeep.overdue,
     },
     settings=[reboot.RebootSettings],
+    briefing=[outlook.briefing],
     doctor=[reboot.unfinished],
     backup=Backup(
         skip_partitions=["rebooting#", "restarting#"],

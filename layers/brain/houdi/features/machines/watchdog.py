@@ -7,9 +7,11 @@ costs the same however many there are.
 from datetime import datetime
 
 from houdi.base.markdown import code
-from houdi.chats.events import Event, Notice, Reply
+from houdi.chats.events import Event
 from houdi.chats.step import SYSTEM, Step
 from houdi.chats.transaction import ChatTransaction
+from houdi.features.incidents.board import Signal, board_chat
+from houdi.features.incidents.incident import Alarm
 from houdi.roster import people
 from houdi.roster.host import Host, HostSlot, all_hosts, host_key
 from houdi.roster.preferences import zone_of
@@ -36,6 +38,7 @@ class Presence(HostSlot):
     """It is offline again so soon after an alert that the next one has to wait."""
     flaps: int = 0
     """Outages that came and went with no alert."""
+    first_heard: float | None = None
 
 
 class SilenceCheck(Event):
@@ -50,9 +53,10 @@ def vitals_in_words(vitals: Vitals) -> str:
 
 def heard(changes: ChatTransaction, before: Host, after: Host) -> None:
     presence = after.slot(Presence)
+    presence.first_heard = presence.first_heard or after.seen_at
     if after.heartbeat and not after.heartbeat.leaving:
-        if presence.reported_offline and not presence.muted:
-            _tell(changes, _recovery(before, after))
+        if presence.reported_offline:
+            _signal(changes, after, recovery=None if presence.muted else _recovery(before, after))
         presence.flaps += presence.held
         presence.reported_offline = presence.held = False
     if not presence.reported_offline:
@@ -73,8 +77,10 @@ def check(step: Step, event: SilenceCheck) -> None:
         _arm(step, host, presence, min(calm_at, step.now + silence))
     else:
         if not presence.muted:
-            _tell(step, _alert(step, host, presence.flaps))
-        presence = Presence(muted=presence.muted, reported_offline=True, alerted_at=step.now)
+            _signal(step, host, alarm=_alarm(step, host, presence.flaps))
+        presence = Presence(
+            muted=presence.muted, first_heard=presence.first_heard, reported_offline=True, alerted_at=step.now
+        )
     host.keep(presence)
     step.put(host_key(host.name), host)
 
@@ -86,7 +92,7 @@ def _reports_are_behind(step: Step, deadline: float) -> bool:
     return not any(host.heartbeat and host.heartbeat.at >= deadline for host in all_hosts(step.settings, step))
 
 
-def _alert(step: Step, host: Host, flaps: int) -> str:
+def _alarm(step: Step, host: Host, flaps: int) -> Alarm:
     assert host.heartbeat is not None
     seen = datetime.fromtimestamp(host.seen_at, zone_of(step.settings, step, people.OWNER))
     lines = [
@@ -97,7 +103,17 @@ def _alert(step: Step, host: Host, flaps: int) -> str:
         f"Desde mi último aviso se cayó y volvió {flaps} {'vez' if flaps == 1 else 'veces'} más." if flaps else "",
         f"Te aviso cuando vuelva. Para silenciarlo: `/host mute {host.name}`.",
     ]
-    return "\n".join(filter(None, lines))
+    return Alarm(
+        source=f"host:{host.name}",
+        chat=people.home_chat(step.settings),
+        host=host.name,
+        elsewhere=True,
+        name=f"el equipo {code(host.name)}",
+        problem=f"el equipo {code(host.name)} se desconectó",
+        alert="\n".join(filter(None, lines)),
+        causes=[f"host:{host.name}"],
+        watched_since=host.slot(Presence).first_heard,
+    )
 
 
 def _recovery(before: Host, after: Host) -> str:
@@ -110,8 +126,9 @@ def _recovery(before: Host, after: Host) -> str:
     return f"**El equipo {code(after.name)} volvió**, tras {duration_in_words(after.seen_at - before.seen_at)}. {how}"
 
 
-def _tell(changes: ChatTransaction, text: str) -> None:
-    changes.post(people.home_chat(changes.services.settings), Notice(reply=Reply(text=text)))
+def _signal(changes: ChatTransaction, host: Host, *, alarm: Alarm | None = None, recovery: str | None = None) -> None:
+    signal = Signal(person=people.OWNER, source=f"host:{host.name}", alarm=alarm, since=host.seen_at, recovery=recovery)
+    changes.post(board_chat(people.OWNER), signal)
 
 
 def _arm(changes: ChatTransaction, host: Host, presence: Presence, due: float) -> None:

@@ -41,6 +41,11 @@ _KEEP_AS = (
     r"guarda(?:me)?(?:lo| esto| eso| (?:el|este|ese) (?:plan|comando)| (?:los|estos|esos) comandos)"
     r" (?:como|con el nombre(?: de)?) "
 )
+_THEN = r"[,.;]? (?:y |pero )?"
+_ONLY_IF_IT_FAILS = (
+    r"(?:(?:(?:avisame|avisa|me avisas|notificame) )?(?:solo|solamente|unicamente)(?: avisame| me avisas)?|avisame)"
+    r" (?:si|cuando) (?:algo )?(?:fall[ae]|sale mal|hay (?:un )?error(?:es)?)"
+)
 _A_ROUTINE = r"(?:la |una )?rutina (?:llamada |de )?"
 
 
@@ -69,16 +74,17 @@ def _find(ctx: Context, name: str) -> Routine:
 
 
 def _scheduled(ctx: Context, routine: Routine) -> list[tasks.Task]:
-    call = Invocation(action=RUN.name, args={"name": routine.name})
-    return [
-        task
-        for task in ctx.step.query(tasks.Task, tasks.task_key(ctx.person.id, "-").partition)
-        if task.calls == [call]
-    ]
+    every = ctx.step.query(tasks.Task, tasks.task_key(ctx.person.id, "-").partition)
+    return [task for task in every if task.calls == [_call(routine, quiet=task.quiet)]]
+
+
+def _call(routine: Routine, *, quiet: bool) -> Invocation:
+    return Invocation(action=RUN.name, args={"name": routine.name} | ({"quiet": True} if quiet else {}))
 
 
 class Resolved(Named):
     routine: SkipJsonSchema[Routine | None] = None
+    quiet: SkipJsonSchema[bool] = False
 
 
 def prepare_save(ctx: Context, args: Resolved) -> Prepared[Resolved]:
@@ -131,7 +137,7 @@ def prepare_run(ctx: Context, args: Resolved) -> Prepared[Resolved]:
     except Unsupported as error:
         raise Refusal(f"La rutina «{plain(routine.name)}» ya no puede correr. {plain(str(error))}") from None
     return Prepared(
-        Resolved(name=args.name, routine=routine),
+        Resolved(name=args.name, routine=routine, quiet=args.quiet),
         f"Ejecutar la rutina «{plain(routine.name)}»:\n\n{_shown(routine)}",
         summary=f"rutina {routine.name}: {' ; '.join(routine.commands)}",
         risk=Risk.INSPECT if all(verdicts) and not routine.writes else Risk.DANGER,
@@ -173,6 +179,8 @@ def run(ctx: Context, args: Resolved) -> Done:
     (result,) = ctx.on_hosts([host], RunPlan(commands=routine.commands, read_only=not routine.writes)).values()
     done = plan_done(ctx, routine.commands, result) if isinstance(result, PlanResult) else _not_run(host, result)
     worked = isinstance(result, PlanResult) and result.worked
+    if worked and args.quiet:
+        return Done("", audit=done.audit)
     text = f"La rutina «{plain(routine.name)}» {'terminó bien' if worked else '**falló**'}.\n\n{done.text}"
     return replace(done, text=text, failed=not worked)
 
@@ -183,19 +191,45 @@ def _not_run(host: str, ended: Ended) -> Done:
 
 class Scheduling(Named):
     when: str = Field(description="La frase de la persona, tal cual.")
+    quiet: bool = Field(False, description="true si solo quiere saber de ella cuando falla.")
 
 
 def prepare_schedule(ctx: Context, args: Scheduling) -> Prepared[Scheduling]:
     routine = _find(ctx, args.name)
+    if said := Utterance(args.when, tasks.said_at(ctx)).match(rf"(?P<when>.+?){_THEN}{_ONLY_IF_IT_FAILS}"):
+        args = Scheduling(name=args.name, when=said["when"], quiet=True)
     tasks.resolve(ctx, args.when)
     return Prepared(args, f"Programar la rutina «{plain(routine.name)}» para {plain(args.when)}:\n\n{_shown(routine)}")
 
 
 def schedule(ctx: Context, args: Scheduling) -> Done:
     routine = _find(ctx, args.name)
-    call = Invocation(action=RUN.name, args={"name": routine.name})
-    task = tasks.add(ctx, tasks.resolve(ctx, args.when), f"Rutina {routine.name}", calls=[call])
-    return Done(tasks.receipt(ctx, task), audit=task.id)
+    when, call = tasks.resolve(ctx, args.when), _call(routine, quiet=args.quiet)
+    task = tasks.add(ctx, when, f"Rutina {routine.name}", calls=[call], quiet=args.quiet)
+    return Done(tasks.receipt(ctx, task) + " Solo te aviso si falla." * args.quiet, audit=task.id)
+
+
+class Quieting(Arguments):
+    name: str = Field("", max_length=60)
+    quiet: bool = True
+
+
+def set_quiet(ctx: Context, args: Quieting) -> Done:
+    """With no name, it is the routine that was scheduled last."""
+    saved = [_find(ctx, unquote(args.name))] if args.name else ctx.step.query(Routine, routines_of(ctx.person.id))
+    scheduled = [(task, routine) for routine in saved for task in _scheduled(ctx, routine)]
+    if not scheduled:
+        raise Refusal("Eso vale para una rutina programada, y no la encuentro. Se programa con `/routine schedule`.")
+    routine = max(scheduled, key=lambda pair: pair[0].created)[1]
+    for task in _scheduled(ctx, routine):
+        task.quiet, task.calls = args.quiet, [_call(routine, quiet=args.quiet)]
+        ctx.step.put(task.key, task)
+    return Done(f"De la rutina «{plain(routine.name)}» te aviso {'solo si falla' if args.quiet else 'cada vez'}.")
+
+
+def hear_quiet(utterance: Utterance) -> Json | None:
+    named = utterance.match(rf"{_ONLY_IF_IT_FAILS} la rutina (?:de )?{_NAME}")
+    return named or (utterance.match(_ONLY_IF_IT_FAILS) if utterance.focus == tasks.KIND else None)
 
 
 def hear_schedule(utterance: Utterance) -> Json | None:
@@ -203,9 +237,13 @@ def hear_schedule(utterance: Utterance) -> Json | None:
     from houdi.spanish.parts import Unclear
 
     routine = rf"(?:{RUN_VERB}|programa|agenda) la rutina (?:de )?{_NAME}"
-    args = utterance.match(rf"{routine} (?:para )?(?P<when>.+)") or utterance.match(rf"(?P<when>.+?),? {routine}")
+    quiet = utterance.match(rf"(?P<order>.+?)(?P<quiet>{_THEN}{_ONLY_IF_IT_FAILS})")
+    order = replace(utterance, text=quiet["order"]) if quiet else utterance
+    args = order.match(rf"{routine} (?:para )?(?P<when>.+)") or order.match(rf"(?P<when>.+?),? {routine}")
     try:
-        return args if args and times.read(args["when"], utterance.now, whole=True) else None
+        if args and times.read(args["when"], utterance.now, whole=True):
+            return args | {"when": args["when"] + quiet["quiet"]} if quiet else args
+        return None
     except Unclear:
         return None
 
@@ -313,6 +351,7 @@ ACTIONS: list[Action[Any]] = [
             "corré la rutina limpieza cada 2 horas",
             "ejecuta la rutina respaldo cada minuto",
             "ejecuta la rutina logs en 2 minutos",
+            "corré la rutina respaldo todos los días a las 3 y avisame solo si falla",
         ],
         hear=hear_schedule,
         tool="schedule_routine",
@@ -355,5 +394,16 @@ ACTIONS: list[Action[Any]] = [
         slash=["/routine del <nombre:name...>"],
         examples=["borra la rutina respaldo", "eliminá la rutina limpieza"],
         hear=matching(rf"(?:borra|elimina|quita) (?:la|mi) rutina (?:de )?{_NAME}"),
+    ),
+    Action(
+        name="routine.quiet",
+        domain="schedule",
+        summary="Una rutina programada avisa solo si falla; loud lo deshace",
+        arguments=Quieting,
+        risk=Risk.SETTING,
+        run=set_quiet,
+        slash=["/routine quiet [nombre:name...]", "/routine loud [nombre:name...] {quiet=false}"],
+        examples=["avisame solo si falla la rutina respaldo"],
+        hear=hear_quiet,
     ),
 ]

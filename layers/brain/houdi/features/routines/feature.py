@@ -7,5 +7,9 @@ FEATURE = Feature(
     name="routines",
     actions=actions.ACTIONS,
     mentions=[actions.mentions],
-    names=[Names(routine.spelled_out, ["routine.run", "routine.schedule", "routine.show", "routine.delete"])],
+    names=[
+        Names(
+            routine.spelled_out, ["routine.run", "routine.schedule", "routine.show", "routine.delete", "routine.quiet"]
+        )
+    ],
 )

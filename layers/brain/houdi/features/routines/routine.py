@@ -8,7 +8,7 @@ from houdi.spanish.hearing import Utterance, fold_in_place
 from houdi_common.records import Record
 
 RUN_VERB = r"(?:ejecuta|ejecutar|ejecutame|corre|correr|correme|lanza|lanzar|haz|hace|hacer)"
-_BEFORE_A_NAME = rf"\b(?:{RUN_VERB}|ejecutes|corras|programa|agenda|(?=(?:la|mi) rutina ))"
+_BEFORE_A_NAME = rf"\b(?:{RUN_VERB}|ejecutes|corras|programa|agenda|si falla|(?=(?:la|mi) rutina ))"
 
 
 class Routine(Record):

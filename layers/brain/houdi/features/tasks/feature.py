@@ -54,6 +54,7 @@ FEATURE = Feature(
     lists={tasks.KIND: ["schedule"]},
     forget=[answering.forget_delivered],
     mentions=[deleting.mentions],
+    briefing=[listing.briefing],
     prefetch=[tasks.count_key],
     on_turn_end=[choosing.clear_focus, firing.report_run],
 )

@@ -132,7 +132,8 @@ def _start(step: Step, task: Task, lateness: _Lateness) -> None:
         step.say(Reply(text=f"⏰ Omito esta vez {_named(task)}: la anterior aún no termina.", route=task.route))
         return
     text = f"⏰ Tarea programada: {_named(task)}. {_delay_in_words(task, lateness, step.now)}".strip()
-    step.say(Reply(text=text, route=task.route))
+    if not task.quiet:
+        step.say(Reply(text=text, route=task.route))
     delivery = step.post(task.chat, message_of(task), lane=MAIN, id=digest(task.person, task.id, task.due))
     if task.schedule.repeat:
         step.chat.keep(Runs(turns=dict([*runs.turns.items(), (turn_id_of(delivery), task.id)][-_RUNS_KEPT:])))

@@ -1,5 +1,7 @@
 """Listing a person's tasks."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from pydantic import Field
@@ -53,6 +55,18 @@ def _row(ctx: Context, task: Task, zone: str, width: int) -> str:
     notes = [when + ("" if schedule.zone == zone else f" ({plain(schedule.zone)})"), repeat_in_words(schedule, now)]
     title = plain(shorten(" ".join(task.title.split()), width))
     return f"{'Ejecutar: ' if task.acts else ''}{title} — {'; '.join(filter(None, notes))} · {code(task.id)}"
+
+
+def briefing(ctx: Context) -> Iterator[str]:
+    today = datetime.fromtimestamp(ctx.now, ctx.zone).date()
+    due = [(datetime.fromtimestamp(task.due, ctx.zone), task) for task in tasks.pending(ctx) if task.timer]
+    rows = [
+        f"- {at:%H:%M}: {plain(shorten(task.title, _TITLE_CHARS))}"
+        for at, task in due
+        if at.date() == today and not task.quiet
+    ]
+    more = [f"- Y {len(rows) - limits.TASKS_LISTED} más."] if len(rows) > limits.TASKS_LISTED else []
+    yield "\n".join(["**Para hoy**", *rows[: limits.TASKS_LISTED], *more]) if rows else "**Para hoy:** nada pendiente."
 
 
 ACTIONS: list[Action[Any]] = [

@@ -50,6 +50,8 @@ class Task(Record):
     timer: Key | None = None
     """None while it is paused."""
     failures: int = 0
+    quiet: bool = False
+    """It starts with no announcement."""
 
     @property
     def key(self) -> Key:
@@ -109,6 +111,7 @@ def add(
     instruction: str = "",
     calls: Sequence[Invocation] = (),
     grants: Sequence[str] = (),
+    quiet: bool = False,
 ) -> Task:
     """With `calls` or an `instruction`, it starts a turn when due; otherwise it reminds."""
     message = ctx.turn.message
@@ -125,6 +128,7 @@ def add(
         instruction=instruction,
         calls=list(calls),
         grants=list(grants),
+        quiet=quiet,
     )
     insert(ctx.step, task)
     listing.focus_on(ctx, KIND, task.id)

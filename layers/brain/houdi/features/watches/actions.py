@@ -1,271 +1,111 @@
-"""`/watch`: adding, listing, pausing and deleting watches, and each of their checks."""
+"""`/watch`: listing, checking, pausing, muting and deleting watches."""
 
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
-from typing import Any, Self
-
-from pydantic import Field, ValidationError, model_validator
-from pydantic.json_schema import SkipJsonSchema
+from typing import Any
 
 from houdi.actions import listing
 from houdi.actions.action import Action, Arguments, Consult, Done, Prepared
-from houdi.actions.catalog import explain
-from houdi.actions.context import CONFINED_PROFILE, Context
+from houdi.actions.context import Context
 from houdi.actions.forgetting import Forgetting, Mention
 from houdi.base.errors import Refusal
-from houdi.base.ids import short_id
-from houdi.base.markdown import block, code, plain
-from houdi.chats.events import Button, Notice, Reply
+from houdi.base.markdown import code
 from houdi.chats.risk import Risk
-from houdi.features.shell.plans import only_reads, whole_output
-from houdi.features.watches import phrases
-from houdi.features.watches.check import PERCENTAGES, Check, Condition, Reading, Subject, Unreadable
-from houdi.features.watches.watch import CHECK_ACTION, Watch, remove, save, watch_key, watches_of
-from houdi.features.workspace.paths import LAST_FILE, resolved
-from houdi.roster.host import check_known, host_named
-from houdi.spanish.hearing import Utterance, matching
-from houdi_common.commandline import Unsupported, parse_plan
-from houdi_common.jobs import Ended
-from houdi_common.limits import host as limits
-from houdi_common.ports import Json
-from houdi_common.text import duration_in_words, shorten
-from houdi_common.work.commands import PlanResult
-from houdi_common.work.facts import Facts
+from houdi.features.incidents import actions as incidents
+from houdi.features.incidents.silencing import for_a_while
+from houdi.features.watches import adding, heartbeats, outside, phrases
+from houdi.features.watches.check import shown
+from houdi.features.watches.finding import KIND, Which, find, own
+from houdi.features.watches.watch import Watch, remove, role_behind, start, stop, tell_checker
+from houdi.roster.host import host_named
+from houdi.spanish.hearing import matching
+from houdi_common.limits.host import LISTING_ENTRIES
+from houdi_common.text import duration_in_words
+from houdi_common.work.watches import TryCheck
 
-KIND = "watch"
-_HOW = (
-    "Dime qué vigilar, por ejemplo: `/watch add el disco pasa del 90%`, `/watch add nginx se cae cada 30 s`, "
-    '`/watch add cambia notas.txt` o `/watch add "grep -c ERROR app.log" pasa de 0`.'
-)
+_EXPIRING_DAYS = 30
 
 
-class NewWatch(Arguments):
-    subject: Subject = "command"
-    target: str = Field("", max_length=1_000, description="Punto de montaje, proceso, ruta o comando de solo lectura.")
-    condition: Condition = Field(
-        "fails", description="disk, memory, cpu (en %) y load: above o below. process: fails. file: changes."
-    )
-    value: str = Field("", max_length=200)
-    every_seconds: int | None = Field(None, ge=limits.WATCH_SECONDS, le=30 * 86_400)
-    phrase: SkipJsonSchema[str] = Field("", max_length=2_000)
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        if self.phrase:
-            return self
-        only = {"process": "fails", "file": "changes", "command": self.condition}.get(self.subject)
-        if self.condition not in ([only] if only else ["above", "below"]) or (only and not self.target):
-            raise ValueError("esa condición no corresponde a lo que se vigila, o falta qué vigilar")
-        if self.condition in ("above", "below"):
-            self.value = self.value.replace(",", ".").strip(" %")
-            if not self.value.replace(".", "", 1).isdecimal() or (
-                self.subject in PERCENTAGES and float(self.value) > 100
-            ):
-                raise ValueError("el umbral debe ser un número, y un porcentaje no pasa de 100")
-        return self
-
-    @property
-    def check(self) -> Check:
-        return Check(subject=self.subject, target=self.target, condition=self.condition, value=self.value)
+def state_of(ctx: Context, watch: Watch) -> str:
+    if watch.paused:
+        return "en pausa"
+    if not (watch.outside or watch.pulse):
+        host = host_named(ctx.step, watch.host)
+        if not host.is_online(ctx.settings, ctx.now):
+            return "sin revisar: su equipo está desconectado"
+        if host.heartbeat and host.heartbeat.watching is None:
+            return "sin revisar: hay que actualizar su runner"
+    if watch.unreadable or watch.firing:
+        return "no puedo revisarla" if watch.unreadable else "**en alerta**"
+    return "espero su primera llamada" if watch.pulse and watch.pulse.last is None else "normal"
 
 
-def _from_phrase(ctx: Context, phrase: str) -> NewWatch:
-    focus = listing.focus(ctx)
-    args = phrases.read(
-        Utterance(phrase, datetime.fromtimestamp(ctx.now, ctx.zone), focus=focus.kind if focus else None)
-    )
-    if args is None:
-        raise Refusal(f"No entendí esa condición. {_HOW}")
-    try:
-        return NewWatch.model_validate(args)
-    except ValidationError as error:
-        raise Refusal(explain(error, lambda _: "el intervalo en segundos")) from None
+def _row(ctx: Context, watch: Watch) -> str:
+    if watch.pulse:
+        how = f", {heartbeats.expected(watch, ctx.now)}"
+    else:
+        where = ", desde fuera" if watch.outside else f" en {code(watch.host)}"
+        how = f"{where}, cada {duration_in_words(watch.every_seconds)}"
+    remedy = ", con remedio" if watch.remedy else ""
+    return f"Si {watch.check.in_words}{how}{remedy}: {state_of(ctx, watch)} ({code(watch.id)})"
 
 
-def _require_read_only(ctx: Context, host: str, check: Check) -> None:
-    if not check.command:
-        return
-    try:
-        reads = only_reads(ctx, host_named(ctx.step, host), parse_plan([check.command]), CONFINED_PROFILE)
-    except Unsupported as error:
-        raise Refusal(plain(str(error))) from None
-    if not reads:
-        raise Refusal("Una vigilancia solo ejecuta comandos de solo lectura, y en un equipo que pueda confinarlos.")
-
-
-def _twin(ctx: Context, check: Check) -> Watch | None:
-    """Asking again replaces a watch, which would otherwise alert twice."""
-    return next((w for w in _own(ctx) if (w.check, w.host, w.chat) == (check, ctx.host.name, ctx.chat.id)), None)
-
-
-def prepare_add(ctx: Context, args: NewWatch) -> Prepared[NewWatch]:
-    args = _from_phrase(ctx, args.phrase) if args.phrase else args
-    if args.target == LAST_FILE:
-        args.target = resolved(ctx, LAST_FILE)
-    program, *rest = args.target.split(" ")
-    if args.subject == "file" and rest and ctx.host.profile(ctx.services, CONFINED_PROFILE).allows(program):
-        args.subject = "command"  # «"cat x" cambia» reads just like a file whose name has a space.
-    args.every_seconds = args.every_seconds or (60 if args.subject in ("process", "file") else 300)
-    _require_read_only(ctx, ctx.host.name, args.check)
-    if not _twin(ctx, args.check) and len(_own(ctx)) >= limits.WATCHES_PER_PERSON:
-        raise Refusal(
-            f"Ya tienes {limits.WATCHES_PER_PERSON} vigilancias, que es el máximo. Quita alguna con `/watch del`."
-        )
-    preview = f"Avisar si {args.check.in_words}, revisando cada {duration_in_words(args.every_seconds)}"
-    how = f":\n\n{block(args.check.command)}" if args.check.command else "."
-    return Prepared(args, preview + how, profile=CONFINED_PROFILE)
-
-
-def _read(ctx: Context, check: Check, result: Facts | PlanResult, mark: str | None) -> Reading:
-    if isinstance(result, Facts):
-        return check.read_facts(result)
-    (out,) = result.commands
-    return check.read(out.model_copy(update={"output": whole_output(ctx, out)}), mark)
-
-
-def add(ctx: Context, args: NewWatch) -> Done:
-    assert args.every_seconds is not None
-    try:
-        reading = _read(ctx, args.check, ctx.on_host(args.check.work), None)
-    except Unreadable as why:
-        raise Refusal(f"No la guardé, porque la prueba falló: {why}.") from None
-    twin = _twin(ctx, args.check)
-    watch = Watch(
-        id=twin.id if twin else short_id(6),
-        next_check=twin.next_check if twin else None,
-        person=ctx.person.id,
-        sender=ctx.turn.message.sender,
-        chat=ctx.chat.id,
-        route=ctx.turn.message.route,
-        host=ctx.host.name,
-        check=args.check,
-        every_seconds=args.every_seconds,
-        created=twin.created if twin else ctx.now,
-        firing=reading.holds,
-        mark=reading.mark,
-        shown=reading.shown,
-    )
-    save(ctx.step, watch)
-    how = f" con {code(shorten(watch.check.command, 200))}" if watch.check.command else ""
-    already = " **Ya se cumple**; te aviso cuando deje de cumplirse." if reading.holds else ""
-    return Done(
-        f"Listo, te aviso si {watch.check.in_words} en {code(watch.host)}. Reviso cada "
-        f"{duration_in_words(watch.every_seconds)}{how}.\n\n"
-        f"Lo probé ahora: {reading.shown}.{already} Vigilancia {code(watch.id)}.",
-        content="output",
-        audit=watch.id,
-    )
-
-
-class Which(Arguments):
-    id: str = Field(description="Su código o su número en la lista.")
+def list_watches(ctx: Context, args: Arguments) -> Done:
+    if not (watches := own(ctx)):
+        return Done(f"No tienes vigilancias. {adding.HOW}")
+    rest = ""
+    if len(watches) > LISTING_ENTRIES:
+        rest = f"\nHay {len(watches) - LISTING_ENTRIES} más; puse primero las que tienen un problema."
+        watches = sorted(watches, key=lambda watch: not (watch.firing or watch.unreadable))[:LISTING_ENTRIES]
+    listing.show(ctx, KIND, [watch.id for watch in watches])
+    rows = (f"{number}. {_row(ctx, watch)}" for number, watch in enumerate(watches, 1))
+    return Done("\n".join(["**Vigilancias**", *rows, rest]).strip())
 
 
 class Checking(Which):
     obstacle: str = ""
-    """Why it can no longer run. Refusing would say so in the watch's own chat, which nobody reads."""
+    """Only in turns stored by a release in which each check was one."""
 
 
 def prepare_check(ctx: Context, args: Checking) -> Prepared[Checking]:
-    watch = _find(ctx, args.id)
-    try:
-        _require_read_only(ctx, check_known(ctx.settings, ctx.step, watch.host), watch.check)
-    except Refusal as refusal:
-        return Prepared(Checking(id=args.id, obstacle=str(refusal)), "")
-    return Prepared(args, f"Revisar si {watch.check.in_words}.", hosts=[watch.host], profile=CONFINED_PROFILE)
+    watch = find(ctx, args.id)
+    _check_role(ctx, watch)
+    return Prepared(
+        Checking(id=watch.id), f"Revisar si {watch.check.in_words}.", hosts=[watch.host], profile=watch.profile
+    )
 
 
 def check(ctx: Context, args: Checking) -> Done:
-    watch = _find(ctx, args.id)
-    before, news = watch.model_copy(), None
-    try:
-        if args.obstacle:
-            raise Unreadable(args.obstacle)
-        (result,) = ctx.on_hosts([watch.host], watch.check.work, quiet=True).values()
-        if isinstance(result, Ended) and result.status in ("failed", "refused"):
-            raise Unreadable(plain(result.reason))
-        if not isinstance(result, Ended) and not watch.paused:  # An offline host is the watchdog's news.
-            news = _news(watch, _read(ctx, watch.check, result, watch.mark))
-    except Unreadable as why:
-        watch.unreadable = True
-        news = (
-            None
-            if before.unreadable
-            else Reply(text=f"No puedo revisar {watch.check.name} en {code(watch.host)}: {why}")
-        )
-    if news:
-        ctx.step.post(watch.chat, Notice(reply=news.model_copy(update={"route": watch.route})))
-    if watch != before:
-        ctx.step.put(watch.key, watch)
-    return Done("", audit="se cumple" if watch.firing else "no se cumple")
+    watch = find(ctx, args.id)
+    if ctx.chat.id.startswith("system:"):
+        return Done("")  # A check that such a release left half done. The runner makes it now.
+    if watch.pulse:
+        last = watch.pulse.last
+        now = f"llamó hace {duration_in_words(ctx.now - last)}" if last else "todavía no llamó"
+    elif watch.outside:
+        now = shown(outside.read(ctx.services, watch.check))
+    else:
+        now = shown(ctx.on_host(TryCheck(check=watch.check)).reading)
+    return Done(f"{_row(ctx, watch)}\n\nAhora: {now}.", content="output")
 
 
-def _news(watch: Watch, reading: Reading) -> Reply | None:
-    """Updates the watch. There is news only when its state changes."""
-    was_firing, repeats = watch.firing, watch.check.condition == "changes"
-    watch.firing, watch.mark, watch.shown, watch.unreadable = (
-        reading.holds and not repeats,
-        reading.mark,
-        reading.shown,
-        False,
-    )
-    where = f"en {code(watch.host)}"
-    if reading.holds and not was_firing:
-        command = f"/watch investigate {watch.id}"
-        event = f"{watch.check.name} cambió" if repeats else watch.check.in_words
-        text = f"**Alerta** {where}: {event}. Ahora: {reading.shown}."
-        text += f"\n\nPara que lo investigue: `{command}`"
-        return Reply(text=text, buttons=[Button(label="Investigar", command=command)])
-    if was_firing and not reading.holds:
-        return Reply(text=f"**Volvió a la normalidad** {watch.check.name} {where}. Ahora: {reading.shown}.")
-    return None
-
-
-def _own(ctx: Context) -> list[Watch]:
-    watches = ctx.step.query(Watch, watches_of(ctx.person.id))
-    return sorted((w for w in watches if not ctx.turn.message.group or w.chat == ctx.chat.id), key=lambda w: w.created)
-
-
-def _find(ctx: Context, reference: str) -> Watch:
-    id_ = listing.pick(ctx, KIND, reference)
-    if id_ is None and reference.isdecimal():
-        id_ = {str(number): watch.id for number, watch in enumerate(_own(ctx), 1)}.get(reference)
-    watch = ctx.step.read(Watch, watch_key(ctx.person.id, (id_ or reference or "-").upper()[:20]))
-    if watch is None:
-        raise Refusal(f"No tienes una vigilancia {code(shorten(reference, 20))}. Las ves con `/watch list`.")
-    return watch
-
-
-def _state(watch: Watch) -> str:
-    if watch.paused or watch.unreadable:
-        return "en pausa" if watch.paused else "no puedo revisarla"
-    return "**en alerta**" if watch.firing else "normal"
-
-
-def list_watches(ctx: Context, args: Arguments) -> Done:
-    if not (watches := _own(ctx)):
-        return Done(f"No tienes vigilancias. {_HOW}")
-    listing.show(ctx, KIND, [watch.id for watch in watches])
-    rows = (
-        f"{number}. Si {w.check.in_words} en {code(w.host)}, cada {duration_in_words(w.every_seconds)}: "
-        f"{_state(w)} ({code(w.id)})"
-        for number, w in enumerate(watches, 1)
-    )
-    return Done("\n".join(["**Vigilancias**", *rows]))
+def _check_role(ctx: Context, watch: Watch) -> None:
+    if role_behind(ctx.settings, ctx.step, watch) is None:
+        raise Refusal("La cuenta que creó esa vigilancia ya no tiene permiso para ella. Bórrala, o créala de nuevo.")
 
 
 def delete(ctx: Context, args: Which) -> Done:
-    watch = _find(ctx, args.id)
+    watch = find(ctx, args.id)
     remove(ctx.step, watch)
-    return Done(f"Ya no vigilo si {watch.check.in_words}.")
+    return Done(f"Ya no vigilo si {watch.check.in_words}." + (" Su dirección ya no sirve." if watch.pulse else ""))
 
 
 def mentions(ctx: Context, forgetting: Forgetting) -> Iterator[Mention]:
-    for watch in _own(ctx):
+    for watch in own(ctx):
         if watch.chat in forgetting.chats and forgetting.matches(f"{watch.check.target} {watch.check.value}"):
-            shown = f"Vigilancia {code(watch.id)}: si {watch.check.in_words}"
-            yield Mention(shown, f"watch:{watch.id}", partial(remove, ctx.step, watch))
+            line = f"Vigilancia {code(watch.id)}: si {watch.check.in_words}"
+            yield Mention(line, watch.source, partial(remove, ctx.step, watch))
 
 
 class Pausing(Which):
@@ -273,70 +113,82 @@ class Pausing(Which):
 
 
 def pause(ctx: Context, args: Pausing) -> Done:
-    watch = _find(ctx, args.id)
-    watch.paused = args.paused
-    save(ctx.step, watch)
+    watch = find(ctx, args.id)
     if args.paused:
+        stop(ctx.step, watch)
         return Done(f"En pausa: si {watch.check.in_words}. Se retoma con `/watch resume {watch.id}`.")
+    _check_role(ctx, watch)
+    if watch.paused:
+        if watch.check.subject == "log":
+            watch.mark = None  # What was written meanwhile is not news.
+        start(ctx.step, watch)
+        tell_checker(ctx.step, watch)
+        if watch.pulse:
+            heartbeats.await_next(ctx.step, watch, ctx.now)
     return Done(f"Vuelvo a vigilar si {watch.check.in_words}.")
 
 
-def hear_pause(utterance: Utterance) -> Json | None:
-    found = utterance.match(r"(?:(?P<pause>pausa)|reanuda|retoma|reactiva) la vigilancia (?P<id>\d\w*)")
-    return None if found is None else {"id": found["id"], "paused": "pause" in found}
+class Muting(Which):
+    length: str
+
+
+def mute(ctx: Context, args: Muting) -> Done:
+    watch = find(ctx, args.id)
+    return for_a_while(ctx, args.length, watch.check.name, [watch.source])
+
+
+def renew_token(ctx: Context, args: Which) -> Done:
+    watch = find(ctx, args.id)
+    if watch.pulse is None:
+        raise Refusal("Solo un latido tiene dirección.")
+    _check_role(ctx, watch)
+    ctx.step.delete(watch.pulse.token)
+    watch.pulse.token, how = heartbeats.issue(ctx, watch.id)
+    ctx.step.put(watch.key, watch)
+    ctx.say(f"Cambié la dirección que llama {watch.check.name}; la anterior ya no sirve. {how}")
+    return Done("")
 
 
 def investigate(ctx: Context, args: Which) -> Consult:
-    watch = _find(ctx, args.id)
+    watch = find(ctx, args.id)
+    for incident in incidents.recent(ctx):
+        if any(member.source == watch.source for member in incident.members):
+            return incidents.consult_about(ctx, incident)
     ctx.turn.shell, ctx.turn.hosts = True, [watch.host]
     return Consult(
-        material=f"Alerta en {watch.host}: {watch.check.in_words}.\n"
-        + (f"Comando: {watch.check.command}\n" if watch.check.command else "")
-        + f"Lectura: {watch.shown}",
-        question="Investiga la causa de esa alerta, sin cambiar nada, y dime qué harías.",
+        material=f"Vigilancia en {watch.host}: si {watch.check.in_words}.\nÚltima lectura: {watch.shown}",
+        question="Investiga cómo está eso, sin cambiar nada, y dime qué harías.",
         content="output",
     )
 
 
+def briefing(ctx: Context) -> Iterator[str]:
+    watches = [watch for watch in own(ctx) if not watch.paused]
+    if not watches:
+        return
+    troubled = sum(watch.firing or watch.unreadable for watch in watches)
+    lines = [
+        f"**Vigilancias:** {len(watches)}; " + (f"con problemas, {troubled}." if troubled else "ninguna en alerta.")
+    ]
+    for watch in sorted(watches, key=lambda watch: watch.expires_at or 0):
+        if watch.expires_at and (left := watch.expires_at - ctx.now) < _EXPIRING_DAYS * 86_400:
+            day = datetime.fromtimestamp(watch.expires_at, ctx.zone)
+            when = f"Vence el {day:%d/%m}, en {duration_in_words(left)}," if left > 0 else f"Venció el {day:%d/%m}"
+            lines.append(f"- {when} {watch.check.name}.")
+    yield "\n".join(lines)
+
+
 ACTIONS: list[Action[Any]] = [
+    adding.ADD,
     Action(
-        name="watch.add",
-        domain="schedule",
-        summary="Vigila algo del equipo y te avisa cuando pasa",
-        arguments=NewWatch,
-        risk=Risk.CHANGE,
-        run=add,
-        prepare=prepare_add,
-        slash=["/watch add <condición:phrase...>"],
-        examples=[
-            "avisame si el disco pasa del 90%",
-            "si nginx se cae, avísame",
-            "avísame si cambia el archivo config.yml",
-            "avísame cuando la memoria supere el 80%",
-            "alertame si se cae postgres",
-            "si la carga pasa de 4 avisame",
-            "notifícame si el servicio docker se detiene",
-            "avísame si la ram sube del 95 por ciento",
-            "mándame un mensaje si la cpu pasa del 90%",
-            "vigila el archivo config.yml",
-            "vigilá el proceso nginx",
-        ],
-        counterexamples=["avísame si llueve", "avisame a las 5", "avísame si el dólar pasa de 1500", "¿se cayó nginx?"],
-        hear=phrases.hear,
-        tool="add_watch",
-        on_host=True,
-        guarded=True,
-        schedules=True,
-        working="Probando la vigilancia",
-    ),
-    Action(
-        name=CHECK_ACTION,
+        name="watch.check",
         domain="system",
-        summary="Revisa una vigilancia",
+        summary="Revisa una vigilancia ahora",
         arguments=Checking,
         risk=Risk.INSPECT,
         run=check,
         prepare=prepare_check,
+        slash=["/watch check <número|código:id>"],
         on_host=True,
     ),
     Action(
@@ -382,7 +234,7 @@ ACTIONS: list[Action[Any]] = [
         run=pause,
         slash=["/watch pause <número|código:id> {paused=true}", "/watch resume <número|código:id> {paused=false}"],
         examples=["pausa la vigilancia 1", "reanudá la vigilancia 2"],
-        hear=hear_pause,
+        hear=phrases.hear_pause,
     ),
     Action(
         name="watch.investigate",
@@ -392,5 +244,25 @@ ACTIONS: list[Action[Any]] = [
         risk=Risk.READ,
         run=investigate,
         slash=["/watch investigate <número|código:id>"],
+    ),
+    Action(
+        name="watch.mute",
+        domain="schedule",
+        summary="Silencia una vigilancia por un rato",
+        arguments=Muting,
+        risk=Risk.CONTROL,
+        run=mute,
+        slash=["/watch mute <número|código:id> <tiempo:length...>"],
+        examples=["silencia la vigilancia 2 por 3 horas", "silenciá la vigilancia de nginx por media hora"],
+        hear=phrases.hear_mute,
+    ),
+    Action(
+        name="watch.token",
+        domain="schedule",
+        summary="Cambia la dirección de un latido, y revoca la anterior",
+        arguments=Which,
+        risk=Risk.SETTING,
+        run=renew_token,
+        slash=["/watch token <número|código:id>"],
     ),
 ]

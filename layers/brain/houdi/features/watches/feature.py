@@ -1,12 +1,27 @@
 """What the watches feature adds."""
 
 from houdi.actions.feature import Feature
-from houdi.features.watches import actions, watch
+from houdi.features.watches import actions, heartbeats, lists, observing, outside, remedies, restarts, suggesting
+from houdi.features.watches.finding import KIND
+from houdi.features.watches.pings import Pinged
+from houdi.features.watches.watch import ListChanged, OutsideDue, WatchDue
 
 FEATURE = Feature(
     name="watches",
-    actions=actions.ACTIONS,
-    events={watch.WatchDue: watch.due},
-    lists={actions.KIND: ["schedule"]},
+    actions=[*actions.ACTIONS, *remedies.ACTIONS, suggesting.SUGGEST, outside.COMPARE],
+    events={
+        ListChanged: lists.publish,
+        OutsideDue: outside.run_round,
+        observing.Seen: observing.seen,
+        observing.RemedyDue: remedies.due,
+        Pinged: heartbeats.pinged,
+        WatchDue: heartbeats.due,
+    },
+    lists={KIND: ["schedule"]},
     mentions=[actions.mentions],
+    briefing=[actions.briefing],
+    on_turn_end=[lists.follow_permissions, restarts.unmute_soon],
+    on_heartbeat=[lists.compare],
+    on_observed=[observing.receive],
+    on_job=[restarts.mute],
 )

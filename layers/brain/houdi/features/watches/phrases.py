@@ -1,12 +1,15 @@
 """A watch in plain Spanish: "avisame si el disco pasa del 90%", "si nginx se cae, avísame"."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from houdi.actions.slash import unquote
+from houdi.features.incidents.phrases import FOR_A_WHILE, SILENCE, seconds_of
 from houdi.features.workspace.paths import FILE, LAST_FILE, NAME, PATH
 from houdi.spanish.hearing import Utterance
 from houdi_common.ports import Json
+from houdi_common.text import fold
 
 _WARN = (
     r"(?:avisame|avisa|avisenme|alertame|notificame|me avisas|(?:echame|pegame) un grito"
@@ -14,8 +17,26 @@ _WARN = (
 )
 _WATCH = r"(?:vigila|vigilame|monitorea|monitoreame)"
 _IF = r"(?:si|cuando|en cuanto|apenas)"
-_UNIT = r"(?P<unit>s|seg|segundos?|m|min|minutos?|h|horas?)"
-_INTERVAL = rf"(?:revisa(?:ndo|lo)? |checa(?:ndo)? |chequea(?:ndo)? )?cada (?P<count>\d{{1,4}} ?)?{_UNIT}"
+_UNIT = r"(?P<unit>s|segs?|segundos?|m|mins?|minutos?|h|hs|horas?|d|dias?|semanas?)"
+_NUMBERS = {
+    "medio": 0.5,
+    "media": 0.5,
+    "un": 1,
+    "una": 1,
+    "dos": 2,
+    "tres": 3,
+    "cuatro": 4,
+    "cinco": 5,
+    "seis": 6,
+    "ocho": 8,
+    "diez": 10,
+    "doce": 12,
+    "quince": 15,
+    "veinte": 20,
+    "treinta": 30,
+}
+_COUNT = rf"(?P<count>\d{{1,6}} ?|(?:{'|'.join(_NUMBERS)}) )"
+_INTERVAL = rf"(?:revisa(?:ndo|lo)? |checa(?:ndo)? |chequea(?:ndo)? )?cada {_COUNT}?{_UNIT}"
 _ABOVE = (
     r"(?:pas[ae]|super[ae]|sub[ae]|rebas[ae]|exced[ae]|sobrepas[ae]|lleg(?:a|ue)|alcan(?:za|ce)"
     r"|llen[ae](?: a)?(?: mas)?|est[ae] (?:por )?(?:encima|arriba|sobre|(?:a |en )?mas)|es mayor(?: que)?|>)"
@@ -26,14 +47,17 @@ _COMPARED = rf" ?(?:se )?(?:{_ABOVE}|(?P<below>{_BELOW}))(?: (?:del?|el|al?))? ?
 _SCARCE = r"(?:queda|quede|hay|tiene)(?: con)? menos del? (?P<free>\d{1,2})(?: ?%| por ciento)"
 _FALLS = (
     r"(?:se (?:cae|caiga|muere|muera|detiene|detenga|para|apaga|cierra)|truena"
-    r"|dej[ae] de (?:correr|andar|funcionar|jalar)|no esta (?:corriendo|activo|andando))"
+    r"|dej[ae] de (?:correr|andar|funcionar|jalar|responder)|no esta (?:corriendo|activo|andando))"
 )
 _NOT_A_PROCESS = (
     r"(?!(?:internet|wifi|algo|alguien|eso|esto|todo|bitcoin|dolar|luz|mama|papa|abuel[oa]|whatsapp|instagram)\b)"
 )
 _WELL_KNOWN = r"(?:nginx|apache2?|mysql|mariadb|postgres(?:ql)?|redis|mongo(?:db)?|docker|caddy|sshd?|cron|node)"
 """With an article, only these are surely programs: "el nginx", but not "el sistema"."""
-_PROCESS = rf"(?:(?:el )?(?:proceso|servicio) (?:de )?|el (?={_WELL_KNOWN}\b))?{_NOT_A_PROCESS}(?P<target>[a-z][\w.-]*)"
+_PROCESS = (
+    rf"(?:(?:el )?(?:proceso|script|(?P<service>servicio)) (?:de )?|el (?={_WELL_KNOWN}\b))?"
+    rf"{_NOT_A_PROCESS}(?P<target>[a-z][\w.-]*)"
+)
 _FILE = rf"(?:(?P<it>(?:este|ese) archivo)|(?:(?:el )?archivo|la carpeta) (?P<named>{NAME})|(?P<target>{PATH}))"
 _CHANGES = r"(?:cambi[ae]|se modifi(?:ca|que))"
 _COMMAND = r"(?:la salida de |el comando )?(?P<target>`[^`]+`|\"[^\"]+\"|“[^”]+”|«[^»]+»)"
@@ -41,8 +65,50 @@ _USE = r"(?:el (?:uso|consumo) del? )?(?:el |la |mi )?"
 _DISK = r"disco(?: duro)?(?: (?:de )?(?P<target>/\S*))?(?: del servidor)?"
 _FULL = "90"
 """The percentage from which a disk "se llena"."""
+_NOT_A_DOMAIN = r"(?:py|js|mjs|cjs|ts|sh|php|jar|rb|pl|exe|dll|bin|service|socket|timer|log|txt|ya?ml|json|conf|csv|md)"
+_DOMAIN = rf"(?:(?:[\w-]+\.)+(?:(?:com|net|org|gov|edu)\.py|(?!{_NOT_A_DOMAIN}\b)[a-z]{{2,24}}))"
+_MACHINE = rf"(?:{_DOMAIN}|localhost|\d+\.\d+\.\d+\.\d+)"
+_A_SITE = r"(?:(?:el|la|mi|nuestr[oa]) )?(?:sitio|pagina|web|url|dominio|api|tienda)(?: web)? (?:de )?"
+_URL = r"(?:https?://\S*[^\s,]|" + _MACHINE + r"(?:(?::\d+)?/[^\s,]*)?)"
+_SITE = rf"(?:{_A_SITE})?(?P<target>{_URL})"
+_PORT = (
+    rf"(?:(?:el )?puerto (?P<port>\d+)(?: (?:de|en) (?P<machine>{_MACHINE}))?"
+    r"|(?:(?:el )?puerto )?(?P<target>[\w.-]+:\d+))"
+)
+_DOWN = (
+    rf"(?:{_FALLS}|no (?:responde|contesta|carga|abre|anda|funciona)|fall[ae]|da error|esta (?:caid[oa]|cerrado)"
+    r"|se cierr[ae])"
+)
+_TEXT = r"(?:(?:el texto|la palabra|la frase) )?(?P<value>\S+|\"[^\"]+\"|“[^”]+”|«[^»]+»)"
+_DELAY = r"(?P<slow>\d{1,5}(?:[.,]\d+)?) ?(?P<slow_unit>ms|s|seg|segundos?)"
+_SLOW = rf"(?:tard[ae]|demor[ae]) mas de {_DELAY}(?: en (?:responder|cargar))?"
+_CERTIFICATE = rf"(?:el )?(?:certificado(?: ssl| tls)?|ssl) (?:de )?(?P<target>(?:https://)?{_MACHINE}(?::\d+)?/?)"
+_EXPIRES = r"(?:(?:esta|este) por |va(?:ya)? a |se )?(?:ven[cz]|expir|caduqu?|caduc)(?:a|e|ar|er)(?:se)?(?: pronto)?"
+_CONTAINER = r"(?:el )?(?:contenedor|container)(?: de docker)? (?:de )?(?P<target>[a-z0-9][\w.-]*)"
+_LOG = (
+    r"(?:(?:el|los) (?:logs?|registros?) (?:del? )?(?:(?:servicio|contenedor|archivo) )?(?P<named>[\w~/.@-]+)"
+    rf"|(?:el archivo )?(?P<target>{PATH}))"
+)
+_JOB = (
+    r"(?:(?:el|la|mi) )?(?:(?:cron|job|script|tarea|latido) (?:del? )?(?P<named>[\w.-]+)"
+    r"|(?P<target>(?:backup|respaldo|copia|cron|sincronizacion|dump)"
+    r"(?: (?:del?|de la) [\w.-]+| nocturn[oa]| diari[oa])?))"
+)
+_DOES_NOT_RUN = r"no (?:corre|se ejecuta|se hace|llega|avisa|termina|llama|reporta)(?: (?P<when>.+))?"
 
 _CONDITIONS = (
+    ("certificate", "fails", rf"{_CERTIFICATE} {_EXPIRES}"),
+    ("certificate", "fails", rf"{_EXPIRES} {_CERTIFICATE}"),
+    ("port", "fails", rf"{_PORT} {_DOWN}"),
+    ("port", "fails", rf"{_DOWN} {_PORT}"),
+    ("http", "fails", rf"{_SITE} (?:{_DOWN}(?: o {_DOWN})?|(?:{_DOWN} o )?{_SLOW})"),
+    ("http", "fails", rf"{_SITE} (?:no (?:dice|contiene|muestra)|deja de (?:decir|mostrar)) {_TEXT}"),
+    ("http", "fails", rf"{_DOWN} {_SITE}"),
+    ("container", "fails", rf"{_CONTAINER} (?:{_DOWN}|se reinicia)"),
+    ("container", "fails", rf"{_DOWN} {_CONTAINER}"),
+    ("log", "contains", rf"(?:aparece|aparezca|sale|salga|hay) (?:un |algun )?{_TEXT} en {_LOG}"),
+    ("log", "contains", rf"(?=(?:el|los) (?:log|registro)){_LOG} (?:dicen?|contienen?|muestran?|tienen?) {_TEXT}"),
+    ("heartbeat", "fails", rf"{_JOB} {_DOES_NOT_RUN}"),
     ("disk", "above", rf"{_USE}{_DISK}(?:{_COMPARED}| {_SCARCE} libre| (?P<full>se (?:llen[ae]|esta llenando)))"),
     ("disk", "above", rf"(?P<full>se llen[ae]) {_USE}{_DISK}"),
     ("disk", "above", rf"{_SCARCE} (?:libre |de espacio )?(?:del?|en)(?: el)? {_DISK}(?: libre)?"),
@@ -65,15 +131,40 @@ _CONDITIONS = (
     ("command", "contains", rf"{_COMMAND} (?:contiene|contenga|dice|diga) (?P<value>\S+|\"[^\"]+\")"),
 )
 _WATCHED = (
+    ("certificate", "fails", _CERTIFICATE),
+    ("port", "fails", _PORT),
+    ("http", "fails", rf"(?={_A_SITE}|https?://|{_DOMAIN}$){_SITE}"),
+    ("container", "fails", _CONTAINER),
     ("file", "changes", _FILE),
     ("process", "fails", rf"(?=el (?:proceso|servicio) |(?:el )?{_WELL_KNOWN}$){_PROCESS}"),
 )
 """After "vigila", where the condition goes without saying."""
+_KINDS = {
+    "http": "http",
+    "https": "http",
+    "url": "http",
+    "sitio": "http",
+    "puerto": "port",
+    "tcp": "port",
+    "certificado": "certificate",
+    "servicio": "unit",
+    "contenedor": "container",
+    "proceso": "process",
+    "log": "log",
+    "latido": "heartbeat",
+}
+_QUOTED_OR_BARE = r"\"[^\"]+\"|“[^”]+”|«[^»]+»|`[^`]+`|'[^']+'|\S+"
+_UNIT_SECONDS = {"sem": 7 * 86_400, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+_RESTART_IT = r"(?:reinicia|levanta|arranca|inicia)l[oa](?: de nuevo| solo| automaticamente)?"
 
 
 def hear(utterance: Utterance) -> Json | None:
     """ "Dime si…" asks about now, so only verbs of warning count."""
     # Compiling the conditions for any other sentence would slow every reminder's cold start.
+    if before := utterance.match(
+        rf"{_WARN} antes de que (?P<what>.+ (?:certificado|ssl) .+|el (?:certificado|ssl) .+)"
+    ):
+        utterance = replace(utterance, text=f"avisame si {before['what']}")
     if re.search(_WARN, utterance.folded) and re.search(rf"\b{_IF} ", utterance.folded):
         if split := utterance.match(rf"{_WATCH} (?P<what>.+?),? y {_WARN} {_IF} (?P<event>.+)"):
             utterance = replace(utterance, text=f"avisame si {split['what']} {split['event']}")
@@ -82,32 +173,101 @@ def hear(utterance: Utterance) -> Json | None:
 
 
 def read(utterance: Utterance) -> Json | None:
-    """After `/watch add`, where the condition alone will do."""
-    return hear(utterance) or _read(utterance, rf"(?:{_IF} )?(?P<what>.+)")
+    """After `/watch add`, where the condition alone will do, or a kind and its target."""
+    inside = utterance.match(r"(?P<before>.+?) desde (?:dentro|adentro)(?P<after>(?: cada .+)?)")
+    if inside:
+        utterance = replace(utterance, text=inside["before"] + inside.get("after", ""))
+    args = _by_kind(utterance) or hear(utterance) or _read(utterance, rf"(?:{_IF} )?(?P<what>.+)")
+    return args | {"from_inside": True} if args and inside else args
+
+
+def _by_kind(utterance: Utterance) -> Json | None:
+    """«http URL contiene TEXTO estado 200 cada 30 s»."""
+    whole, every = _without_interval(utterance)
+    found = whole.match(rf"(?P<kind>{'|'.join(_KINDS)})\s+(?P<target>{_QUOTED_OR_BARE})(?:\s+(?P<rest>.+))?")
+    if found is None:
+        return None
+    subject, rest = _KINDS[found["kind"].lower()], replace(utterance, text=found.get("rest", ""))
+    args = {"subject": subject, "target": _bare(found["target"]), **every}
+    if subject == "heartbeat":
+        return _named_heartbeat(utterance, args, rest.text)
+    if subject == "http":
+        rest, args = _page_options(rest, args)
+    if subject in ("http", "log") and (text := rest.match(r"(?:que )?(?:contiene|contenga|dice) (?P<value>.+)")):
+        return args | {"value": _bare(text["value"])}
+    return None if rest.text else args
+
+
+def _page_options(rest: Utterance, args: Json) -> tuple[Utterance, Json]:
+    """They may stand before its text or after it, but not inside."""
+    option = rf"(?:estado (?P<status>\d+)|(?:lento|(?:tarda|demora) mas de) {_DELAY})"
+    while found := rest.match(rf"{option}(?: (?P<left>.+))?") or rest.match(rf"(?P<left>.+) {option}"):
+        args |= {"status": found["status"]} if "status" in found else _slowness(found)
+        rest = replace(rest, text=found.get("left", ""))
+    return rest, args
+
+
+def _slowness(found: dict[str, str]) -> Json:
+    return {
+        "slow_seconds": float(found["slow"].replace(",", ".")) / (1000 if found["slow_unit"].lower() == "ms" else 1)
+    }
+
+
+def _named_heartbeat(utterance: Utterance, args: Json, rest: str) -> Json:
+    """Its name may have several words, and runs up to where its schedule begins."""
+    begins = (
+        r"(?:cada|tod[oa]s l[oa]s|los|a las?|entre semana|diari\w+|(?:de|el) (?:lun|mar|mie|jue|vie|sab|dom|\d)\w*)\b"
+    )
+    found = replace(utterance, text=rest).match(rf"(?P<more>.*?) ?\b(?P<when>{begins}.*)") or {"more": rest}
+    name = f"{args['target']} {found.get('more', '')}".strip()
+    return args | {"target": name} | ({"when": found["when"]} if "when" in found else {})
 
 
 def _read(utterance: Utterance, *frames: str) -> Json | None:
     utterance, every = _without_interval(utterance)
     if (framed := next(filter(None, map(utterance.match, frames)), None)) is None:
         return None
-    what = replace(utterance, text=framed["what"])
+    what, within = _without_interval(replace(utterance, text=framed["what"]))
     conditions = _WATCHED if re.match(_WATCH, utterance.folded) else _CONDITIONS
     for subject, condition, pattern in conditions:
         if (found := what.match(pattern)) is None:
             continue
         if "it" in found and utterance.focus != FILE:
             return None
-        target = LAST_FILE if "it" in found else found.get("target") or found.get("named", "")
-        value = (
-            str(100 - int(found["free"])) if "free" in found else _FULL if "full" in found else found.get("value", "")
-        )
-        return {
-            "subject": subject,
-            "target": unquote(target).strip("`"),
-            "condition": "below" if "below" in found else condition,
-            "value": unquote(value),
-            **every,
-        }
+        args = {"subject": subject, "target": _target(found), "condition": "below" if "below" in found else condition}
+        args |= {"value": _value(found), **every, **within}
+        if subject == "heartbeat":
+            return _with_schedule(args, found.get("when", ""), utterance)
+        if "service" in found:
+            return args | {"subject": "unit", "or_process": True}
+        return args | _slowness(found) if "slow" in found else args
+    return None
+
+
+def _bare(text: str) -> str:
+    return unquote(text).strip("`")
+
+
+def _target(found: dict[str, str]) -> str:
+    if "port" in found:
+        return f"{found.get('machine', 'localhost')}:{found['port']}"
+    return LAST_FILE if "it" in found else _bare(found.get("target") or found.get("named", ""))
+
+
+def _value(found: dict[str, str]) -> str:
+    if "free" in found:
+        return str(100 - int(found["free"]))
+    return _FULL if "full" in found else unquote(found.get("value", ""))
+
+
+def _with_schedule(args: Json, when: str, utterance: Utterance) -> Json | None:
+    from houdi.spanish import times
+    from houdi.spanish.parts import Unclear
+
+    if not when:
+        return args if "every_seconds" in args else None
+    with suppress(Unclear):
+        return args | {"when": when} if times.read(when, utterance.now, whole=True).repeat else None
     return None
 
 
@@ -118,5 +278,34 @@ def _without_interval(utterance: Utterance) -> tuple[Utterance, Json]:
     )
     if found is None:
         return utterance, {}
-    seconds = int(found.get("count", 1)) * {"s": 1, "m": 60, "h": 3600}[found["unit"][0].lower()]
+    count, unit = fold(found.get("count", "1")).strip(), fold(found["unit"])
+    number = int(count) if count.isdecimal() else _NUMBERS[count]
+    seconds = int(number * (_UNIT_SECONDS.get(unit[:3]) or _UNIT_SECONDS[unit[0]]))
     return replace(utterance, text=found.get("before", "") + found.get("after", "")), {"every_seconds": seconds}
+
+
+def hear_restart(utterance: Utterance) -> Json | None:
+    """«Si nginx se cae, reinícialo». «El router» is no service, unless it is called one."""
+    if not re.search(r"reinici|levanta|arranca|inicia", utterance.folded):
+        return None
+    name = (
+        rf"(?:(?:el )?(?:(?P<container>contenedor)|servicio) (?:de )?|el (?={_WELL_KNOWN}\b)|(?!el |la |mi ))"
+        rf"{_NOT_A_PROCESS}(?P<name>[a-z][\w.@-]*)"
+    )
+    then = rf"(?:,? y {_WARN})?"
+    found = (
+        utterance.match(rf"{_IF} {name} {_DOWN},? {_RESTART_IT}{then}")
+        or utterance.match(rf"{_IF} {_DOWN} {name},? {_RESTART_IT}{then}")
+        or utterance.match(rf"(?:reinicia|levanta) {name},? (?:{_IF}|cada vez que) {_DOWN}{then}")
+    )
+    return found and {"name": found["name"], "container": "container" in found}
+
+
+def hear_pause(utterance: Utterance) -> Json | None:
+    found = utterance.match(r"(?:(?P<pause>pausa)|reanuda|retoma|reactiva) la vigilancia (?P<id>\d\w*)")
+    return None if found is None else {"id": found["id"], "paused": "pause" in found}
+
+
+def hear_mute(utterance: Utterance) -> Json | None:
+    found = utterance.match(rf"{SILENCE} (?:la vigilancia (?:de )?|las alertas de )(?P<id>\S+) {FOR_A_WHILE}")
+    return found if found and seconds_of(found["length"], utterance.now) else None

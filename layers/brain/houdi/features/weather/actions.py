@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
@@ -108,6 +109,18 @@ def _located(ctx: Context, typed: str, country: str | None) -> tuple[Place, str]
         return place, ""
     region = other.admin1 if other.country_code == place.country_code else other.country
     return place, f"Si buscabas otro lugar con ese nombre: {code(f'/weather {other.name}, {region}')}."
+
+
+def briefing(ctx: Context) -> Iterator[str]:
+    """Only for someone whose town is known. A forecast that fails must not cost them the rest."""
+    if ctx.step.read(Place, town_key(ctx.person.id)) or town_in_memory(ctx):
+        ctx.turn.read_outside = True
+        try:
+            yield weather(ctx, Question(when="hoy")).text
+        except Refusal as refusal:
+            yield f"**Clima:** {refusal}"
+    else:
+        yield f"Para incluir el clima, dime tu ciudad con {_SET_TOWN}."
 
 
 class Town(Arguments):

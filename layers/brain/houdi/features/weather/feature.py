@@ -18,6 +18,7 @@ _WEATHER = Domain(
 FEATURE = Feature(
     name="weather",
     actions=actions.ACTIONS,
+    briefing=[actions.briefing],
     domains=[_WEATHER],
     settings=[WeatherSettings],
 )

@@ -1,0 +1,1 @@
+"""The daily briefing, which each feature writes a part of, with no model."""

@@ -1,0 +1,47 @@
+"""What listens on this host's ports, and under which names a person would watch it."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from houdi_common.text import well_formed
+from houdi_runner.watching import measures, programs
+
+_UNIT = re.compile(r"(?m)/system\.slice/(?:[^/\n]+\.slice/)*([^/\n]+)\.service")
+
+
+def listening() -> dict[int, tuple[str, int | None]]:
+    """By port: its address, and its process if this user may know it."""
+    with suppress(psutil.Error):
+        sockets = (each for each in psutil.net_connections("tcp") if each.status == psutil.CONN_LISTEN and each.laddr)
+        return {each.laddr[1]: (each.laddr[0], each.pid) for each in sorted(sockets, key=lambda s: -s.family)}
+    return {}
+
+
+def is_local(address: str) -> bool:
+    own = {each.address for interface in psutil.net_if_addrs().values() for each in interface}
+    return address in own or address.startswith("127.")
+
+
+def unit_of(pid: int) -> str | None:
+    with suppress(OSError):
+        found = _UNIT.search(Path(f"/proc/{pid}/cgroup").read_text())
+        return found[1] if found else None
+    return None
+
+
+def served_by(port: int) -> list[str]:
+    names: list[str | None] = []
+    if pid := listening().get(port, ("", None))[1]:
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            unit = unit_of(pid) if unit_of(pid) != unit_of(os.getpid()) else None
+            names = [unit, Path(measures.script_of(process)).name or process.name()]
+    if not names or {"docker-proxy", "conmon", "rootlessport"}.intersection(names):
+        with suppress(programs.CannotAsk):
+            rows = programs.ask(programs.engine(), "ps", "--format", "{{.Names}} {{.Ports}}").splitlines()
+            names = [row.split()[0] for row in rows if f":{port}->" in row]
+    return [well_formed(name) for name in dict.fromkeys(names) if name]
