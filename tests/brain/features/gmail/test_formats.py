@@ -59,6 +59,34 @@ def test_a_blank_plain_alternative_gives_way_to_the_html():
     assert text({"mimeType": "multipart/alternative", "parts": parts}) == "Hola"
 
 
+@pytest.mark.parametrize(
+    ("plain", "html", "shown"),
+    [
+        ("Tu programa de correo no muestra HTML.", "<p>El total es de $ 12.400</p>", "El total es de $ 12.400"),
+        ("View this online. " * 40, "<p>Tu servidor se suspende mañana</p>", "Tu servidor se suspende mañana"),
+        (
+            "Tu factura de marzo está lista.",
+            "Tu factura de marzo está lista. $ 90",
+            "Tu factura de marzo está lista. $ 90",
+        ),
+        ("Precio: 900 700", "Precio: <s>900</s> 700", "Precio: [tachado: 900] 700"),
+        ("Hola, *Ana*:\n> nos vemos", "<p>Hola, <b>Ana</b>:<blockquote>nos vemos", "Hola, *Ana*:\n> nos vemos"),
+        ("Oferta de otoño", "<img src=oferta.png>", "Oferta de otoño"),
+    ],
+)
+def test_the_plain_alternative_is_read_only_if_it_says_what_the_html_does(plain, html, shown):
+    parts = [part("text/plain", plain.encode()), part("text/html", html.encode())]
+    assert text({"mimeType": "multipart/alternative", "parts": parts}) == shown
+
+
+def test_a_table_of_amounts_in_a_mail_keeps_its_columns():
+    rows = "<tr><th>Concepto<th>Débito<th>Crédito<tr><td>Sueldo<br>de marzo<td><td>900"
+    assert text_of(f"<table><tr><td><table>{rows}</table></table>").splitlines() == [
+        "Concepto | Débito | Crédito",
+        "Sueldo de marzo | | 900",
+    ]
+
+
 def test_encoded_headers_are_decoded():
     headers = {
         "SUBJECT": "Re: =?ISO-8859-1?Q?Reuni=F3n?= =?utf-8?b?IGHDsW8=?=",

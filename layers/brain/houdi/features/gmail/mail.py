@@ -10,6 +10,7 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import getaddresses
+from functools import reduce
 
 from houdi.features.gmail.addresses import Addressee, one_line, printable
 from houdi_common.decoding import decode
@@ -61,7 +62,7 @@ class Mail:
 
     @property
     def attachments(self) -> list[Part]:
-        parts = (part for part in _leaves(self._payload, every_alternative=True) if not _is_text(part))
+        parts = (part for part in _leaves(self._payload) if not _is_text(part))
         return [_attachment(part) for part in parts if part.get("body", {}).keys() & {"data", "attachmentId"}]
 
     def header(self, name: str) -> str:
@@ -77,18 +78,7 @@ class Mail:
 
     def text(self, content: Callable[[Json], bytes]) -> str:
         """`content` gives the bytes of a part's body, which Gmail may keep apart when it is long."""
-        from houdi_common.html_text import text_of
-
-        texts = []
-        for part in filter(_is_text, _leaves(self._payload, every_alternative=False)):
-            described = Message()
-            described["Content-Type"] = one_line(_header(part, "content-type"))
-            text = decode(content(part.get("body", {})), described.get_content_charset()).text
-            if _kind(part) == "text/html":
-                cut = "\n\n[…]" if len(text) > limits.MAIL_HTML_CHARS else ""
-                text = text_of(text[: limits.MAIL_HTML_CHARS]) + cut
-            texts.append(printable(text).strip())
-        return "\n\n".join(filter(None, texts))
+        return _text(self._payload, content)
 
     @property
     def _payload(self) -> Json:
@@ -113,23 +103,35 @@ def _is_text(part: Json) -> bool:
     return _kind(part) in ("text/plain", "text/html") and not attached
 
 
-def _leaves(part: Json, *, every_alternative: bool) -> Iterator[Json]:
-    children = part.get("parts", [])
-    if not children or (part.get("filename") and "attachmentId" in part.get("body", {})):
+def _children(part: Json) -> list[Json]:
+    """An attached message is one file, whatever it holds."""
+    return [] if part.get("filename") and "attachmentId" in part.get("body", {}) else list(part.get("parts", []))
+
+
+def _leaves(part: Json) -> Iterator[Json]:
+    if not _children(part):
         yield part
-        return
-    if _kind(part) == "multipart/alternative" and not every_alternative:
-        children = [min(children, key=_rank)]
-    for child in children:
-        yield from _leaves(child, every_alternative=every_alternative)
+    for child in _children(part):
+        yield from _leaves(child)
 
 
-def _rank(alternative: Json) -> int:
-    """Plain text first, unless it is blank, as some senders leave it."""
-    body = alternative.get("body", {})
-    if _kind(alternative) == "text/plain":
-        return 0 if "attachmentId" in body or from_base64(body.get("data", "")).strip() else 3
-    return 1 if _kind(alternative) == "text/html" or alternative.get("parts") else 2
+def _text(part: Json, content: Callable[[Json], bytes]) -> str:
+    from houdi_common.html_text import fuller, text_of
+
+    if children := _children(part):
+        is_alternative = _kind(part) == "multipart/alternative"
+        ordered = sorted(children, key=lambda child: is_alternative and _kind(child) != "text/plain")
+        texts = [text for child in ordered if (text := _text(child, content))]
+        return reduce(fuller, texts) if is_alternative and texts else "\n\n".join(texts)
+    if not _is_text(part):
+        return ""
+    described = Message()
+    described["Content-Type"] = one_line(_header(part, "content-type"))
+    text = decode(content(part.get("body", {})), described.get_content_charset()).text
+    if _kind(part) == "text/html":
+        cut = "\n\n[…]" if len(text) > limits.MAIL_HTML_CHARS else ""
+        text = text_of(text[: limits.MAIL_HTML_CHARS]) + cut
+    return printable(text).strip()
 
 
 def _attachment(part: Json) -> Part:
