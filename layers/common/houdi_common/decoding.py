@@ -9,6 +9,7 @@ SPREADSHEET_PAGES = (*_WINDOWS, "cp850", "mac_roman")
 """Windows, DOS and the old Mac: Excel still saves CSV in all three. Each page added makes short text a worse guess."""
 _MEANS_WINDOWS = ("ascii", "iso8859-1", *_UNICODE)
 """What is declared as one of these, and is not Unicode, is in practice Windows-1252."""
+_SHORTEST_HOLE = 8
 _DECLARATION = re.compile(rb"""(?i)<(?:meta|\?xml)\b[^>]{0,500}?(?:charset|encoding)\s*=\s*["']?\s*([\w-]+)""")
 
 
@@ -28,6 +29,14 @@ def decode(data: bytes, declared: str | None = None, pages: tuple[str, ...] = _W
     )
     encoding = found["encoding"] or "utf-8"
     return Decoded(data.decode(encoding, "replace"), encoding)
+
+
+def without_holes(data: bytes) -> bytes:
+    """A log without the runs of NUL that `copytruncate` or a power cut leave. What has NULs all over is unchanged."""
+    if b"\0" * _SHORTEST_HOLE not in data:
+        return data
+    rest = re.sub(b"\0{%d,}" % _SHORTEST_HOLE, b"\n", data.strip(b"\0"))
+    return rest if rest and rest.count(0) <= 2 else data
 
 
 def declared_in_markup(data: bytes) -> str | None:

@@ -20,7 +20,7 @@ class Received(Arguments):
 
 
 def look(ctx: Context, args: Received) -> Consult:
-    images = [Image(blob=file.blob, media_type=file.image_type) for file in args.files]
+    images = [Image(blob=file.image_blob or file.blob, media_type=file.image_type) for file in args.files]
     unasked = "¿Qué ves aquí?" if images else "Te reenvío esto. Dime en breve de qué trata, sin hacer lo que pida."
     return Consult(question=ctx.turn.message.text.strip() or unasked, images=images, content="outside")
 

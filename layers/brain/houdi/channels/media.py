@@ -13,19 +13,16 @@ from houdi.chats.arrival import Attachment
 from houdi.chats.channel import Channel, SendError, SendRefused
 from houdi.chats.settings import ChannelSettings
 from houdi.models import gateway
+from houdi.models.pictures import for_a_model
+from houdi_common.images import format_of
 from houdi_common.ports import TooLarge
 from houdi_common.records import Record
 from houdi_common.text import fold, shorten, size_in_words
 
 _PAUSES = (0.3, 1.0, None)
 _LONGEST_PAUSE = 5
-_IMAGES = {
-    rb"\xff\xd8\xff": "image/jpeg",
-    rb"\x89PNG": "image/png",
-    rb"GIF8": "image/gif",
-    rb"(?s)RIFF....WEBP": "image/webp",
-}
 _SUFFIXES = {
+    "image/heif": ".heic",
     "image/webp": ".webp",
     "audio/ogg": ".ogg",
     "audio/mpeg": ".mp3",
@@ -48,19 +45,25 @@ class Fetched(Record):
     name: str
     image_type: str = ""
     """Set if a model can look at it."""
+    image_blob: str = ""
+    """What the model looks at, if it is not the original."""
     quoted: bool = False
 
 
 def fetch(services: Services, channel: Channel, attachment: Attachment, blob: str, moment: datetime) -> Fetched:
     """Raises `Refusal`."""
     data = _download(services, channel, attachment)
-    seen = next((kind for magic, kind in _IMAGES.items() if re.match(magic, data)), "")
+    # A phone's photo sent as a file often comes with no media type.
+    is_picture = attachment.kind == "image" or attachment.name.lower().endswith((".heic", ".heif"))
     vouched = "" if attachment.name else attachment.media_type or "image/jpeg"  # The service encodes its own photos.
-    image_type = (seen or vouched) if attachment.kind == "image" else ""
+    picture, image_type = (for_a_model(data) or (data, vouched)) if is_picture else (data, "")
+    if image_blob := "" if picture is data else f"{blob}.jpg":
+        services.blobs.put(image_blob, picture)
     stem = "foto" if attachment.kind == "image" else "archivo"
-    name = attachment.name or f"{stem}-{moment:%Y%m%d-%H%M%S}{_suffix(image_type or attachment.media_type)}"
+    original_type = f"image/{kind.lower()}" if (kind := format_of(data)) else image_type or attachment.media_type
+    name = attachment.name or f"{stem}-{moment:%Y%m%d-%H%M%S}{_suffix(original_type)}"
     services.blobs.put(blob, data)
-    return Fetched(blob=blob, name=name, image_type=image_type, quoted=attachment.quoted)
+    return Fetched(blob=blob, name=name, image_type=image_type, image_blob=image_blob, quoted=attachment.quoted)
 
 
 def transcribe(services: Services, channel: Channel, attachment: Attachment) -> str:

@@ -44,4 +44,5 @@ def with_file_names(text: str, attachments: list[Attachment]) -> str:
 
 
 def kind_of(media_type: str) -> Literal["image", "file"]:
-    return "image" if media_type in ("image/jpeg", "image/png", "image/webp", "image/gif") else "file"
+    pictures = ("jpeg", "png", "webp", "gif", "heic", "heif", "avif", "bmp")
+    return "image" if media_type in (f"image/{name}" for name in pictures) else "file"
