@@ -1,12 +1,8 @@
 """The OAuth consent, from a terminal. Its answer comes to a loopback port, or is pasted from another machine."""
 
 import os
-import queue
 import re
 import sys
-import threading
-import webbrowser
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import click
@@ -17,6 +13,7 @@ from houdi.features.gmail.oauth import Consent
 from houdi.features.gmail.settings import GmailSettings
 from houdi_cli.errors import Problem
 from houdi_cli.home import home_of, load_settings
+from houdi_cli.redirect import HOW_TO_PASTE, Redirect
 from houdi_common.causes import cause_of
 from houdi_common.files import write_atomically
 from houdi_common.limits import gmail as limits
@@ -30,7 +27,7 @@ _INSTRUCTIONS = """Abre este enlace y acepta con tu cuenta de Gmail:
 
 {url}
 
-Si el navegador está en otro equipo, terminará en una página que no carga: copia su dirección y pégala aquí.
+{how_to_paste}
 Ojo: mientras tu app de Google Cloud esté «En prueba», el permiso vence a los 7 días."""
 
 
@@ -72,50 +69,21 @@ def _with_client(settings: Settings) -> Settings:
 
 
 def _consent(settings: GmailSettings, port: int, open_browser: bool) -> tuple[Consent, dict[str, str]]:
-    answers: queue.Queue[dict[str, str]] = queue.Queue()
-
-    class Redirect(BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            answer = consent.answer_in(self.path)
-            page = "Ya puedes cerrar esta pestaña y volver a la terminal." if answer else "No esperaba esta dirección."
-            self.send_response(200 if answer else 400)
-            self.send_header("Content-Type", "text/plain; charset=utf-8")
-            self.send_header("Content-Length", str(len(page.encode())))
-            self.end_headers()
-            self.wfile.write(page.encode())
-            if answer:
-                answers.put(answer)
-
-        def log_message(self, format: str, *args: object) -> None:
-            """The address holds the code."""
-
-    def read_pasted() -> None:
-        # Unbuffered, because a thread blocked in `sys.stdin` holds a lock that the interpreter needs to exit.
-        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as typed:
-            for line in typed:
-                if answer := consent.answer_in(line.decode(errors="replace")):
-                    answers.put(answer)
-                elif line.strip():
-                    click.echo("Esa no es la dirección. Pega entera la que empieza con http://127.0.0.1.", err=True)
-
     try:
-        server = ThreadingHTTPServer(("127.0.0.1", port), Redirect)
+        redirect = Redirect(port)
     except OSError as error:
         raise Problem(f"No puedo escuchar en el puerto {port}: {cause_of(error)}. Elige otro con --port.") from None
-    with server:
-        consent = Consent(settings, f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        threading.Thread(target=read_pasted, daemon=True).start()
-        click.echo(_INSTRUCTIONS.format(url=consent.url), err=True)
-        # With no display, `webbrowser` would start a text browser over this terminal.
-        if open_browser and (sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}):
-            threading.Thread(target=webbrowser.open, args=(consent.url,), daemon=True).start()
-        try:
-            return consent, answers.get(timeout=limits.GMAIL_LOGIN_SECONDS)
-        except queue.Empty:
-            raise Problem("No llegó la respuesta de Google a tiempo. Ejecuta houdi gmail login de nuevo.") from None
-        finally:
-            server.shutdown()
+    with redirect:
+        consent = Consent(settings, redirect.origin)
+        address = redirect.ask(
+            _INSTRUCTIONS.format(url=consent.url, how_to_paste=HOW_TO_PASTE),
+            consent.answer_in,
+            seconds=limits.GMAIL_LOGIN_SECONDS,
+            opening=consent.url if open_browser else None,
+        )
+    if not (answer := consent.answer_in(address or "")):
+        raise Problem("No llegó la respuesta de Google a tiempo. Ejecuta houdi gmail login de nuevo.")
+    return consent, answer
 
 
 def _save(path: Path, values: dict[str, str]) -> None:

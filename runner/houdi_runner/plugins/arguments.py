@@ -39,6 +39,10 @@ def problems(schema: Json, arguments: Json) -> list[str]:
     """In Spanish. From where a schema cannot be applied (a remote `$ref` is never fetched), the server is the judge."""
     found: list[str] = []
     with suppress(Exception):
+        # Servers written with Zod list as required what has a default, and do not require it.
+        fields = schema.get("properties", {}).items()
+        optional = {name for name, field in fields if isinstance(field, dict) and "default" in field}
+        schema = schema | {"required": [name for name in schema.get("required", []) if name not in optional]}
         validator = validator_for(schema, default=Draft202012Validator)(schema, registry=Registry())
         for error in islice(validator.iter_errors(arguments), _SHOWN):
             found.append(shorten(_explained(error), 300))

@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -18,10 +20,13 @@ SECTION = "mcpServers"
 VARIABLE = re.compile(r"\$\{(?:env:|input:)?([\w-]+)(?::-([^}]*))?\}")
 """A blank that READMEs leave for a key: `${NAME}`, `${env:NAME}`, `${input:name}` or `${NAME:-default}`."""
 _FORMAT = 1
-_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING})|//.*|/\*[\s\S]*?(?:\*/|\Z)|(?m:^```.*)")
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*(?:[}}\]]|\Z))")
-_SECRET_NAME = re.compile(r"(?i)key|token|secret|pass|pwd|auth|credential|cookie|headers?$|dsn|(?<![a-z])pat(?![a-z])")
+_SECRET_NAME = re.compile(
+    r"(?i)key|token|secret|pass|pwd|auth(?!or(?!iz))|credential|cookie|headers?$|dsn|(?<![a-z])pat(?![a-z])"
+)
+_FLAG = re.compile(r"--?+(?!no-)[\w-]+")
 _ADDRESS = re.compile(r"\w+://\S+")
 _SHORTEST_SECRET = 6
 
@@ -51,7 +56,7 @@ class Server(BaseModel):
     def _can_be_reached(self) -> Self:
         if bool(self.command) == bool(self.url):
             raise ValueError("necesita «command» o «url», y solo uno de los dos")
-        if self.url and not re.fullmatch(r"https?://[^\s/]+\S*", self.url):
+        if self.url and not re.fullmatch(r"https?://(?:[^\s/\[\]]+|\[[\da-fA-F:]+\](?::\d+)?)(?:/\S*)?", self.url):
             raise ValueError("«url» debe empezar con http:// o https://")
         for value in (self.url, *self.headers.values(), *self.env.values()):
             if blank := VARIABLE.search(value):
@@ -63,8 +68,11 @@ class Server(BaseModel):
     @property
     def command_line(self) -> list[str]:
         """Some READMEs put the arguments in `command`, and many start a path with `~`."""
-        is_a_line = not self.args and not Path(self.command).exists()
-        words = shlex.split(self.command) if is_a_line else [self.command, *self.args]
+        is_a_line = not self.args and shutil.which(self.command) is None
+        try:
+            words = shlex.split(self.command) if is_a_line else [self.command, *self.args]
+        except ValueError:
+            raise ValueError("«command» tiene comillas sin cerrar") from None
         return [str(Path.home()) + word[1:] if word.partition("/")[0] == "~" else word for word in words]
 
     @property
@@ -80,13 +88,13 @@ class Server(BaseModel):
     def secrets(self) -> set[str]:
         """The values in its configuration that are named as keys, or that an address carries as a password."""
         named = [*self.env.items(), *self.headers.items()]
-        named += [(flag, value) for flag, value in zip(self.args, self.args[1:], strict=False) if flag.startswith("-")]
+        named += [(flag, value) for flag, value in zip(self.args, self.args[1:], strict=False) if _FLAG.fullmatch(flag)]
         named += [(name, value) for name, _, value in (word.partition("=") for word in self.args)]
         for address in _ADDRESS.findall(" ".join([self.url, *self.args, *self.env.values()])):
             named += parse_qsl(address.partition("?")[2])
             if login := re.match(r"\w+://[^:/]*:([^/]+)@", address):
                 named += [("password", login[1]), ("password", unquote(login[1]))]
-        values = (value for name, value in named if _SECRET_NAME.search(name) and not value.startswith("-"))
+        values = (value for name, value in named if _SECRET_NAME.search(name) and not value.startswith(("--", "${")))
         bare = (re.sub(r"(?i)^.*\b(?:bearer|basic|token) ", "", value).strip() for value in values)
         return {value for value in bare if len(value) >= _SHORTEST_SECRET}
 
@@ -105,6 +113,8 @@ def read_document(path: Path) -> Json:
         return {SECTION: {}}
     if path.stat().st_size > limits.CONFIG_BYTES:
         raise BadSetting(f"{path} pesa más de {size_in_words(limits.CONFIG_BYTES)}, que es el límite.")
+    with suppress(ValueError, RecursionError, OSError):  # Plain JSON spares every runner the 30 MB of `read_text`.
+        return _checked(json.loads(path.read_bytes(), object_pairs_hook=_object), str(path))
     return parse(read_text(path), str(path))
 
 
@@ -116,8 +126,14 @@ def parse(text: str, source: str) -> Json:
         document = json.loads(text if text.lstrip()[:1] not in ('"', "") else f"{{{text}}}", object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         raise BadSetting(f"{source} no es JSON válido: revisa la línea {error.lineno}.") from None
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise BadSetting(f"{source} no es válido: tiene demasiados niveles.") from None
+    except ValueError as error:
         raise BadSetting(f"{source} no es válido: {error}.") from None
+    return _checked(document, source)
+
+
+def _checked(document: object, source: str) -> Json:
     if not isinstance(document, dict):
         raise BadSetting(f'{source} debe tener la forma {{"{SECTION}": {{"nombre": {{…}}}}}}.')
     if document.get("v", _FORMAT) != _FORMAT:
