@@ -165,7 +165,7 @@ def test_a_passing_error_is_retried(ask, model):
 
 def test_pauses_between_retries_double_and_vary(model, services_with, monkeypatch):
     services, pauses = services_with(**model.variables(), HOUDI_TRANSIENT_RETRY_BASE_MS="400"), []
-    monkeypatch.setattr("houdi.models.attempts.time.sleep", pauses.append)
+    monkeypatch.setattr("houdi.models.attempts.pause_for", lambda seconds, _: pauses.append(seconds))
     for _ in range(2):
         model.will(Fails(500), Fails(500), "Al fin.")
         gateway.complete(services, request_for(services))

@@ -5,7 +5,7 @@ from houdi.models.budget import USAGE
 from houdi.models.errors import ModelError
 from tests.support.models import Fails, words_vector
 
-VOICE = b"OggS" + bytes(range(256)) * 20
+VOICE = b"OggS" + bytes(range(256)) * 400
 
 
 def test_a_voice_note_is_sent_as_ogg_and_charged_by_the_minute(model, services_with):

@@ -60,7 +60,7 @@ def exhausted(quota, wait):
 
 def test_geminis_wait_is_obeyed(ask, model, monkeypatch):
     pauses = []
-    monkeypatch.setattr("houdi.models.attempts.time.sleep", pauses.append)
+    monkeypatch.setattr("houdi.models.attempts.pause_for", lambda seconds, _: pauses.append(seconds))
     model.will(exhausted("GenerateRequestsPerMinutePerProjectPerModel", "2.5s"), "Hola.")
     assert (ask("gemini-3.8-flash").text, pauses) == ("Hola.", [2.5])
 

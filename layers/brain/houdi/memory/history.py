@@ -1,5 +1,7 @@
 """A chat's finished turns, as the model will read them. They are stored, and cut, only as whole turns."""
 
+from collections.abc import Sequence
+
 from houdi.base.transaction import Transaction
 from houdi.chats.state import Turn
 from houdi.chats.step import Step
@@ -29,8 +31,12 @@ class Exchange(Record):
 
     @property
     def chars(self) -> int:
-        calls = [call for m in self.messages if isinstance(m, AssistantMessage) for call in m.calls]
-        return sum(len(message.text) for message in self.messages) + sum(len(call.arguments) for call in calls)
+        return chars_in(self.messages)
+
+
+def chars_in(messages: Sequence[ModelMessage]) -> int:
+    calls = [call for message in messages if isinstance(message, AssistantMessage) for call in message.calls]
+    return sum(len(message.text) for message in messages) + sum(len(call.arguments) for call in calls)
 
 
 def history_key(chat: str, number: int) -> Key:

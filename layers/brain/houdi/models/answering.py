@@ -4,13 +4,25 @@ import json
 from dataclasses import replace
 
 from houdi.base.services import Services
+from houdi.models import mending
 from houdi.models.attempts import Attempts
 from houdi.models.connecting import adapter_of
 from houdi.models.deadline import OnText
 from houdi.models.errors import ModelError, malformed
-from houdi.models.messages import Adapter, Answer, AssistantMessage, ModelMessage, Request, Usage, UserMessage
+from houdi.models.messages import (
+    Adapter,
+    Answer,
+    AssistantMessage,
+    ModelMessage,
+    Request,
+    Usage,
+    UserMessage,
+    turn_starts,
+)
 from houdi.models.repair import repair
 
+_MAYBE_AN_IMAGE = ("image", "request")
+UNSEEN_IMAGE = "[Houdi: aquí había una imagen que no puedes ver. No supongas qué muestra.]"
 _IMAGE_TOKENS = 16_000
 _FRAMING_TOKENS = 1_000
 """What a provider adds by itself, such as its instructions for tools."""
@@ -21,7 +33,37 @@ _BYTES_PER_TOKEN = 3
 def answer(attempts: Attempts, request: Request, *, patient: bool) -> Answer:
     adapter = adapter_of(attempts.services, attempts.provider)
     request = _ready_for(adapter, attempts.services, replace(request, model=attempts.model))
+    pictured = [place for place, message in enumerate(request.messages) if _has_images(message)]
+    newest = turn_starts(request.messages)[-1:]
+    try:
+        return _answer(attempts, adapter, request, patient)
+    except ModelError as error:
+        if not pictured or error.cause not in _MAYBE_AN_IMAGE:
+            raise
+    # Servers word it in many ways, so the test is whether the request works without them: the older ones first.
+    if len(pictured) > 1 and pictured[-1:] == newest:
+        try:
+            return _answer(attempts, adapter, _without_images(request, pictured[:-1]), patient)
+        except ModelError as error:
+            if error.cause not in _MAYBE_AN_IMAGE:
+                raise
+    result = _answer(attempts, adapter, _without_images(request, pictured), patient)
+    return replace(result, saw_images=pictured[-1:] != newest)
 
+
+def _has_images(message: ModelMessage) -> bool:
+    return isinstance(message, UserMessage) and bool(message.images)
+
+
+def _without_images(request: Request, places: list[int]) -> Request:
+    messages = [
+        UserMessage(text=f"{UNSEEN_IMAGE}\n{message.text}") if place in places else message
+        for place, message in enumerate(request.messages)
+    ]
+    return replace(request, messages=messages)
+
+
+def _answer(attempts: Attempts, adapter: Adapter, request: Request, patient: bool) -> Answer:
     def up_to(tokens: int) -> Answer:
         capped = replace(request, max_output_tokens=tokens)
         return attempts.retrying(lambda: _usable(_streamed_if_able(attempts, adapter, capped)), patient=patient)
@@ -62,7 +104,8 @@ def _call(attempts: Attempts, adapter: Adapter, request: Request) -> Answer:
     images = _IMAGE_TOKENS * sum(len(m.images) for m in request.messages if isinstance(m, UserMessage))
 
     def call(write: OnText) -> tuple[Answer, Usage]:
-        result = adapter.complete(replace(request, on_text=write if request.on_text else None))
+        on_text = (lambda text: write(mending.draft(text))) if request.on_text else None
+        result = mending.mended(adapter.complete(replace(request, on_text=on_text)), request)
         if result.usage.input_tokens or result.usage.output_tokens:
             return result, result.usage
         written = min(_bytes_in(result.message) // _BYTES_PER_TOKEN + 1, request.max_output_tokens)

@@ -9,6 +9,7 @@ import httpx2
 
 from houdi.base.ids import digest
 from houdi.base.services import Services
+from houdi.models.deadline import HTTP_HOOKS
 from houdi.models.errors import WORKSPACE_HEADER, from_status, interrupted, said_by, unreachable, unreadable
 from houdi.models.messages import (
     Answer,
@@ -20,6 +21,7 @@ from houdi.models.messages import (
     Usage,
     UserMessage,
     counted,
+    turn_starts,
 )
 from houdi.models.providers import ANTHROPIC, ModelSettings
 from houdi.models.streams import join_messages, whole
@@ -42,13 +44,12 @@ class Messages:
             base_url=chosen.anthropic_base_url or "https://api.anthropic.com",
             timeout=anthropic.Timeout(chosen.houdi_model_timeout_seconds, connect=5),
             max_retries=0,
+            http_client=anthropic.DefaultHttpxClient(event_hooks=HTTP_HOOKS),
         )
 
     def complete(self, request: Request) -> Answer:
         tools = [{"name": t.name, "description": t.description, "input_schema": t.parameters} for t in request.tools]
         messages, prefix = _conversation(request, digest(request.model, request.system, tools))
-        last = messages[-1]["content"]
-        last[-1] = {**last[-1], **_CACHE}
         options: Json = {"system": [{"type": "text", "text": request.system, **_CACHE}], "messages": messages}
         if tools:
             options["tools"] = tools
@@ -108,9 +109,14 @@ def _finish_call(block: Json) -> ToolCall:
 
 
 def _conversation(request: Request, prefix: str) -> tuple[list[Json], str]:
-    """The messages, and a digest of all that precedes the next answer."""
+    """The messages, and a digest of all that precedes the next answer.
+
+    Only a prefix that ended at a breakpoint is cached. The newest message is stored without its context, so besides
+    the end, for the next round, there is one where the history ends, and one where it ended in the turn before.
+    """
     messages: list[Json] = []
-    for message in request.messages:
+    breakpoints = {len(request.messages) - 1, *(start - 1 for start in turn_starts(request.messages)[-2:])}
+    for place, message in enumerate(request.messages):
         if isinstance(message, AssistantMessage):
             role, blocks = "assistant", _assistant_blocks(message, prefix)
         else:
@@ -120,6 +126,8 @@ def _conversation(request: Request, prefix: str) -> tuple[list[Json], str]:
         else:
             messages.append({"role": role, "content": list(blocks)})
         prefix = digest(prefix, blocks)
+        if place in breakpoints and "thinking" not in blocks[-1]["type"]:
+            messages[-1]["content"][-1] = {**blocks[-1], **_CACHE}
     return messages, prefix
 
 

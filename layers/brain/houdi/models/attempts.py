@@ -11,7 +11,7 @@ from houdi.base.metrics import meter
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction
 from houdi.models.budget import CAP, Reservation, Spending, daily_cap
-from houdi.models.deadline import OnText, within
+from houdi.models.deadline import IsStopped, OnText, pause_for, within
 from houdi.models.errors import ModelError, unreachable, unreadable
 from houdi.models.messages import Usage
 from houdi.models.prices import price_keys, price_of
@@ -30,6 +30,7 @@ class Attempts:
     purpose: str
     deadline: float
     """By `time.monotonic`."""
+    is_stopped: IsStopped = lambda: False
     spending: Spending | None = None
     """The day's, after the last call."""
 
@@ -57,17 +58,17 @@ class Attempts:
                 on_text = None
 
         try:
-            result, usage = self._translating(lambda: within(seconds, call, show))
+            result, usage = self._translating(lambda: within(seconds, call, show, self.is_stopped))
         except ModelError as error:
             log.warning("%s gave no answer: %s", self.provider.name, error.cause)
             measures.count(f"model.error.{error.cause}")
-            if has_written or error.cause == "timeout":
+            if has_written or error.cause in ("timeout", "stopped"):
                 reservation.settle(most)  # The provider may have charged for it, and never said how much.
             else:
                 reservation.release()
             raise
         measures.time("model", time.monotonic() - started)
-        self.spending = reservation.settle(usage)
+        self.spending = reservation.settle(usage.at_most(most))
         return result
 
     def retrying(self, attempt: Callable[[], T], *, patient: bool = True) -> T:
@@ -85,7 +86,7 @@ class Attempts:
                 if made >= allowed or pause > limits.RETRY_PAUSE_SECONDS or time.monotonic() + pause > self.deadline:
                     raise
                 meter(self.services).count("model.retry")
-                time.sleep(pause)
+                pause_for(pause, self.is_stopped)
 
     def _translating(self, call: Callable[[], T]) -> T:
         try:

@@ -25,8 +25,20 @@ Cause = Literal[
     "malformed",
     "unset",
     "budget",
+    "overflow",
+    "image",
+    "stopped",
 ]
 
+_OVERFLOW = re.compile(
+    r"context[ _](?:length|size|window|limit)|maximum (?:model|prompt|input) length|too many (?:input )?tokens"
+    r"|(?:prompt|input|request|messages?) (?:is |was |are )?too (?:long|large)|input token count.{0,40}exceeds"
+    r"|reduce the length|exceed(?:s|ed).{0,30}token limit|max_new_tokens. must be <="
+)
+_NO_IMAGES = re.compile(
+    r"(?:image|vision|multimodal).{0,60}(?:not|n't|un|only )\s?support|support.{0,30}(?:image|vision|multimodal)"
+    r"|not a multimodal"
+)
 _ANOTHER_MODEL = "Corrige su nombre en `.env`, o elige otro con `/model set`."
 _SAY_NOTHING = ("", "error", "invalid_request_error")
 WORKSPACE_HEADER = "anthropic-workspace-id"
@@ -79,13 +91,12 @@ def from_status(provider: Provider, model: str, status: int, detail: str, header
     if status == 403:
         advice = f"Revisa la clave {code(provider.key_variable)} y sus permisos."
         return ModelError("key", f"{who} negó el acceso a {code(model)} (error 403). {advice}")
+    if status != 429 and (unfit := _unfit(model, status, said)):
+        return unfit
     if status == 404 or re.search(r"model_not_found|model\b.{0,80}\b(not found|does not exist)", said):
         # A wrong address gives a 404 too, which says nothing about models.
         where = "" if "model" in said else f" Si configuraste {code(provider.url_variable)}, revísala también."
         return ModelError("model", f"{who} no conoce el modelo {code(model)}. {_ANOTHER_MODEL}{where}")
-    if "does not support tools" in said:
-        advice = "Elige otro con `/model set`, o en `.env`."
-        return ModelError("model", f"El modelo {code(model)} no sabe usar herramientas, y las necesito. {advice}")
     if status == 400 and "reasoning_effort" in said:
         advice = "Pon `OPENAI_API_STYLE=responses` en `.env`, o elige otro con `/model set`."
         return ModelError("model", f"El modelo {code(model)} no usa herramientas por Chat Completions. {advice}")
@@ -100,6 +111,18 @@ def from_status(provider: Provider, model: str, status: int, detail: str, header
     return ModelError("request", f"{who} rechazó la solicitud (error {status}){why}\n\n{advice}")
 
 
+def _unfit(model: str, status: int, said: str) -> ModelError | None:
+    """The request has something that this model cannot take."""
+    advice = "Elige otro con `/model set`, o en `.env`."
+    if "does not support tools" in said:
+        return ModelError("model", f"El modelo {code(model)} no sabe usar herramientas, y las necesito. {advice}")
+    if _NO_IMAGES.search(said.replace(model.lower(), "")):
+        return ModelError("image", f"El modelo {code(model)} no acepta imágenes. {advice}")
+    if status == 413 or _OVERFLOW.search(said):
+        return ModelError("overflow", f"La conversación no cabe en el contexto de {code(model)}.")
+    return None
+
+
 def _limited(who: str, model: str, said: str, told: str) -> ModelError:
     if re.search(r"per[ -]?day", said):
         advice = "Espera a que se renueve, amplía tu plan o elige otro modelo con `/model set`."
@@ -108,6 +131,10 @@ def _limited(who: str, model: str, said: str, told: str) -> ModelError:
     when = duration_in_words(wait) if wait and wait > 60 else "un minuto"
     text = f"{who} está limitando las solicitudes (error 429). Prueba de nuevo en {when}."
     return ModelError("rate", text, retry_after=wait)
+
+
+def stopped() -> ModelError:
+    return ModelError("stopped", "Cancelado.")
 
 
 def malformed() -> ModelError:

@@ -76,13 +76,16 @@ def complete(services: Services, request: Request) -> Served:
             passed_over.add(provider)
             queue.append(provider)
             continue
-        attempts = Attempts(services, records, provider, models[provider], request.purpose, deadline)
+        attempts = Attempts(
+            services, records, provider, models[provider], request.purpose, deadline, request.is_stopped
+        )
         try:
             answer = answering.answer(attempts, request, patient=state == "closed")
         except ModelError as error:
             if error.is_outage:
                 breaker.failed(services, provider)
-            if not (failures or passed_over or error.is_outage or error.cause in ("key", "credit")):
+            is_providers = error.is_outage or error.cause in ("key", "credit")
+            if error.cause in ("stopped", "overflow") or not (failures or passed_over or is_providers):
                 raise
             failures[provider] = error
             if error.cause in ("budget", "refused"):
@@ -95,9 +98,7 @@ def complete(services: Services, request: Request) -> Served:
             meter(services).count("model.failover")
             why = failures[asked].reason if asked in failures else f"{asked.title} viene fallando."
             note = f"{why} Sigo con {code(attempts.model)} ({provider.title}). {note}".strip()
-        return Served(
-            answer.message, answer.usage, answer.ending, model=attempts.model, note=note, spending=attempts.spending
-        )
+        return Served(**vars(answer), model=attempts.model, note=note, spending=attempts.spending)
     raise _all_failed(list(failures.values()))
 
 

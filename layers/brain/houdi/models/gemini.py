@@ -12,7 +12,7 @@ from google import genai
 from google.genai import errors, types
 
 from houdi.base.services import Services
-from houdi.models.deadline import OnText
+from houdi.models.deadline import HTTP_HOOKS, OnText
 from houdi.models.errors import ModelError, from_status, interrupted, said_by, unreachable, unreadable
 from houdi.models.messages import (
     Answer,
@@ -44,6 +44,7 @@ class GenerateContent:
             base_url=chosen.google_gemini_base_url,
             api_version=_VERSION,
             timeout=int(chosen.houdi_model_timeout_seconds * 1000),
+            client_args={"event_hooks": HTTP_HOOKS},
         )
         self._client = genai.Client(api_key=chosen.gemini_api_key, vertexai=False, http_options=options)
 

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Protocol
 
@@ -67,6 +67,11 @@ class ToolResult(Record):
 ModelMessage = Annotated[UserMessage | AssistantMessage | ToolResult, Field(discriminator="role")]
 
 
+def turn_starts(messages: Sequence[ModelMessage]) -> list[int]:
+    """Where each of the person's messages is. All before the last is history, which the next request repeats."""
+    return [place for place, message in enumerate(messages) if isinstance(message, UserMessage)]
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
@@ -87,6 +92,10 @@ class Request:
     """What the call is for, in the usage report."""
     on_text: Callable[[str], None] | None = None
     """If set, the answer is streamed, and this is called with all of its text so far."""
+    is_stopped: Callable[[], bool] = lambda: False
+    """Asked now and then while the call lasts. Once it is true, the request is closed."""
+    other_tools: Collection[str] = ()
+    """The names of those that may be called although they are not declared."""
     eco_tokens: int | None = None
     """A lower cap to try first. If reasoning uses it all up, the request is repeated with the full one."""
     images: Mapping[str, bytes] = field(default_factory=dict)
@@ -102,6 +111,13 @@ class Usage:
     output_tokens: int = 0
     audio_seconds: float = 0
 
+    def at_most(self, most: "Usage") -> "Usage":
+        """A server can report anything."""
+        entered = min(self.input_tokens, most.input_tokens)
+        cached = min(self.cached_tokens, entered)
+        written, output = min(self.cache_write_tokens, entered - cached), min(self.output_tokens, most.output_tokens)
+        return Usage(entered, cached, written, output, min(self.audio_seconds, most.audio_seconds))
+
 
 def counted(reported: object) -> int:
     """A count that a server reported. One that makes no sense is 0, as if it had not been reported."""
@@ -116,6 +132,8 @@ class Answer:
     message: AssistantMessage
     usage: Usage
     ending: Literal["complete", "cut", "refused", "malformed"] = "complete"
+    saw_images: bool = True
+    """False if the newest message's had to be left out."""
 
 
 class Adapter(Protocol):

@@ -12,6 +12,7 @@ import openai
 
 from houdi.base.services import Services
 from houdi.models.audio import AudioSettings
+from houdi.models.deadline import HTTP_HOOKS
 from houdi.models.errors import ModelError, from_status, interrupted, said_by, unreachable, unreadable
 from houdi.models.messages import (
     Adapter,
@@ -33,6 +34,7 @@ from houdi.models.streams import join_chat, join_responses, spoken, whole
 from houdi_common.ports import Json
 
 _TOOLS_NEED_NO_REASONING = re.compile(r"gpt-(5\.[6-9]|[6-9])")
+_CACHES_AT_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
 _WANTS_REASONING_BACK = re.compile(r"deepseek-(?!r1)|kimi-")
 
@@ -44,6 +46,7 @@ def client_for(services: Services) -> openai.OpenAI:
         base_url=chosen.openai_base_url or "https://api.openai.com/v1",
         timeout=openai.Timeout(chosen.houdi_model_timeout_seconds, connect=5),
         max_retries=0,
+        http_client=openai.DefaultHttpxClient(event_hooks=HTTP_HOOKS),
     )
 
 
@@ -100,7 +103,8 @@ class Responses(_Client):
     name = "openai-responses"
 
     def complete(self, request: Request) -> Answer:
-        options: Json = {"input": [item for message in request.messages for item in self._items(message, request)]}
+        items = [item for message in request.messages for item in self._items(message, request)]
+        options: Json = {"input": _with_breakpoints(items) if _CACHES_AT_BREAKPOINTS.match(request.model) else items}
         if request.tools:
             options["tools"] = [{"type": "function", **_function(tool), "strict": False} for tool in request.tools]
             options["tool_choice"] = "none" if request.must_answer else "auto"
@@ -154,6 +158,20 @@ class Responses(_Client):
         if reason == "content_filter" or any(part["type"] == "refusal" for part in content):
             return Answer(message, usage, "refused")
         return Answer(message, usage, "cut" if reason or response.get("status") == "incomplete" else "complete")
+
+
+def _with_breakpoints(items: list[Json]) -> list[Json]:
+    """The implicit one is on the newest message, whose context is not stored, so no later turn starts the same way.
+
+    Of the two before it, one reads what the last turn wrote and the other writes for the next.
+    """
+    asked = [item for item in items if item.get("role") == "user"]
+    for item in asked:
+        if isinstance(item["content"], str):
+            item["content"] = [{"type": "input_text", "text": item["content"]}]
+    for item in asked[-3:-1]:
+        item["content"][-1]["prompt_cache_breakpoint"] = {"mode": "explicit"}
+    return items
 
 
 class ChatCompletions(_Client):

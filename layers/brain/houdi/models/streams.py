@@ -1,7 +1,6 @@
 """Putting a streamed answer back together as the JSON that the same request gives whole, so one reader serves both."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -11,7 +10,6 @@ from houdi.models.providers import ANTHROPIC, OPENAI
 from houdi_common.ports import Json
 
 Joiner = Callable[[Iterable[Json], OnText], Json]
-_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
 _ANTHROPIC_TEXTS = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 
 
@@ -43,10 +41,10 @@ def join_responses(events: Iterable[Json], on_text: OnText) -> Json:
 
 
 def spoken(content: Any) -> str:
-    """The text of a chat message. Some servers send it in parts, and some leave the model's reasoning at its start."""
+    """The text of a chat message. Some servers send it in parts."""
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part.get("type") == "text")
-    return _THINKING.sub("", content or "")
+    return str(content or "")
 
 
 def join_chat(chunks: Iterable[Json], on_text: OnText) -> Json:

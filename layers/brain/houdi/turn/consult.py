@@ -2,25 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.actions.tools import invocation_of
 from houdi.base.errors import Halt, Refusal
 from houdi.base.ids import digest
-from houdi.base.markdown import block
+from houdi.base.markdown import block, code
 from houdi.base.metrics import meter
 from houdi.base.settings import TurnSettings
+from houdi.base.transaction import Transaction
 from houdi.chats.channel import CHANNELS, channel_named
-from houdi.chats.chat import Slot, channel_of
+from houdi.chats.chat import Chat, Slot, channel_of, chat_key
+from houdi.chats.panic import PANIC, panic_state
 from houdi.chats.risk import Risk
 from houdi.models import gateway
+from houdi.models.answering import UNSEEN_IMAGE
 from houdi.models.budget import WARNING_PERCENT, Spending
 from houdi.models.errors import ModelError
 from houdi.models.messages import Answer, AssistantMessage, Request, ToolCall, ToolResult
 from houdi.policy import gate
-from houdi.turn import claims, eco, prompt
+from houdi.turn import claims, eco, fitting, prompt
 from houdi_common.limits import core as limits
+from houdi_common.ports import Unavailable
 from houdi_common.records import Record
 from houdi_common.text import head_and_tail
 
@@ -50,7 +55,15 @@ def consult(ctx: Context) -> None:
     request = _request(ctx)
     answer = ctx.step.remembering(f"{turn.id}#{turn.rounds}", lambda: _ask(ctx, request))
     if isinstance(answer, ModelError):
-        raise answer
+        if answer.cause != "overflow":
+            raise answer
+        fitting.halve(ctx, request)
+        fitting.check_smaller(request, _request(ctx))
+        return  # The next step asks again.
+    fitting.worked(ctx)
+    if not answer.saw_images and turn.images:
+        turn.images, turn.material = [], f"{turn.material}\n\n{UNSEEN_IMAGE}".strip()
+        ctx.say(f"{code(answer.model)} no aceptó la imagen, así que responde sin verla. Se cambia con `/model set`.")
     turn.rounds += 1
     turn.worth_keeping = True
     if answer.note:
@@ -68,7 +81,18 @@ def _request(ctx: Context) -> Request:
     request = eco.for_chat(ctx.settings, ctx.chat, prompt.build(ctx))
     taken_over = ctx.turn.notes.get(_FAILOVER)
     model = Failover.unpack(taken_over).model if taken_over else request.model
-    return replace(request, model=model, on_text=draft_writer(ctx))
+    return replace(request, model=model, on_text=draft_writer(ctx), is_stopped=partial(_is_stopped, ctx))
+
+
+def _is_stopped(ctx: Context) -> bool:
+    """By what is stored now, and not by what this step read."""
+    turn, records = ctx.turn, Transaction(ctx.services.store)
+    try:
+        records.fetch([chat_key(ctx.chat.id), PANIC])
+    except Unavailable:
+        return False
+    chat = records.read(Chat, chat_key(ctx.chat.id)) or ctx.chat
+    return chat.was_stopped(turn.person, turn.order) or panic_state(records).epoch != turn.epoch
 
 
 def draft_writer(ctx: Context) -> Callable[[str], None] | None:

@@ -11,12 +11,13 @@ from houdi.base.services import Services
 from houdi.base.settings import TurnSettings
 from houdi.chats.panic import panic_state
 from houdi.memory import briefing, history, keeping, summaries
+from houdi.memory.history import Exchange
 from houdi.models import gateway
-from houdi.models.messages import Request, UserMessage
+from houdi.models.messages import ModelMessage, Request, UserMessage
 from houdi.models.providers import ModelSettings
 from houdi.policy import gate
 from houdi.spanish.words import WEEKDAYS
-from houdi.turn import guide, scene
+from houdi.turn import fitting, guide, scene
 from houdi_common.limits import core as limits
 from houdi_common.settings import BadSetting, read_text
 
@@ -48,27 +49,39 @@ def build(ctx: Context) -> Request:
     turn.outside_in_history |= any(exchange.outside for exchange in earlier)
     usable = gate.usable_tools(ctx)
     declared = tools.declared(ctx, usable)
+    indexed = [action for action in usable if all(action.tool != tool.name for tool in declared)]
     system = "\n\n".join([ctx.services.shared(instructions), *briefing.standing(ctx, shelf, summary.text)])
     if turn.preamble is None:
-        lines = briefing.recalled(ctx, shelf, in_view={exchange.turn for exchange in earlier})
-        lines = [*_situation(ctx), *lines, *scene.lines(ctx)]
+        recalled = briefing.recalled(ctx, shelf, in_view={exchange.turn for exchange in earlier})
+        lines = [*_situation(ctx), *recalled, *scene.lines(ctx)]
         taken = len(json.dumps([system, *lines, turn.message.text, *map(vars, declared)])) + _FRAMING * len(declared)
-        indexed = [action for action in usable if all(action.tool != tool.name for tool in declared)]
         lines += guide.lines(ctx, indexed, limits.FIRST_REQUEST_CHARS - taken)
         turn.preamble = "<contexto>\n" + "\n".join(lines).replace("</contexto>", "") + "\n</contexto>"
-    asked = history.asked(turn)
-    newest = UserMessage(text=ctx.settings.mask(f"{turn.preamble}\n\n{asked.text}"), images=asked.images)
-    messages = [*(message for exchange in earlier for message in exchange.messages), newest, *turn.transcript]
-    if turn.must_answer:
-        messages[-1] = messages[-1].model_copy(update={"text": messages[-1].text + _ANSWER_NOW})
     return Request(
         model=model,
         system=system,
-        messages=messages,
+        messages=_messages(ctx, earlier, fitting.room(ctx, model)),
         tools=declared,
+        other_tools=[action.tool for action in indexed if action.tool],
         must_answer=turn.must_answer,
         max_output_tokens=ctx.settings(ModelSettings).openai_max_output_tokens,
     )
+
+
+def _messages(ctx: Context, earlier: list[Exchange], room: int | None) -> list[ModelMessage]:
+    """Where `room` is short, the history gives way first, and then what this turn has read."""
+    turn = ctx.turn
+    material, transcript = turn.material, turn.transcript
+    if room is not None:
+        room -= len(f"{turn.preamble}{turn.message.quoted}{turn.message.text}")
+        earlier = fitting.latest(earlier, room - len(material) - history.chars_in(transcript))
+        material, transcript = fitting.shortened(material, transcript, room)
+    asked = history.asked(turn.model_copy(update={"material": material}))
+    newest = UserMessage(text=ctx.settings.mask(f"{turn.preamble}\n\n{asked.text}"), images=asked.images)
+    messages = [*(message for exchange in earlier for message in exchange.messages), newest, *transcript]
+    if turn.must_answer:
+        messages[-1] = messages[-1].model_copy(update={"text": messages[-1].text + _ANSWER_NOW})
+    return messages
 
 
 def _situation(ctx: Context) -> list[str]:
