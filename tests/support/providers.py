@@ -3,6 +3,7 @@
 import re
 
 from tests.support.http import FakeServer, Response
+from tests.support.wire import NO_WORKSPACE
 
 BOT_TOKEN, MODEL_KEY = "123456789:token-of-a-test-bot", "sk-key-of-a-test-account"
 
@@ -19,6 +20,8 @@ class FakeProviders(FakeServer):
         self.updates = []
         self.sent = []
         self.models = ["gpt-6-luna", "claude-sonnet-5-5", "models/gemini-3.5-flash-lite"]
+        self.workspace = None
+        """Set for an Anthropic key that is not tied to one."""
         self._chats = set()
         self._update_id = 0
 
@@ -48,8 +51,10 @@ class FakeProviders(FakeServer):
                 return listing if bearer == MODEL_KEY else Response({"error": {}}, 401)
             case "/anthropic/v1/models":
                 assert headers["anthropic-version"]
+                if self.workspace not in (None, headers.get("anthropic-workspace-id")):
+                    return Response({"error": {"message": NO_WORKSPACE}}, 400)
                 return listing if headers["x-api-key"].endswith(MODEL_KEY[3:]) else Response({"error": {}}, 401)
-            case "/gemini/v1beta/models" if headers["x-goog-api-key"] != MODEL_KEY:
+            case "/gemini/v1beta/models" if headers["x-goog-api-key"].removeprefix("AQ.") != MODEL_KEY:
                 return Response({"error": {"message": "API key not valid."}}, 400)
             case "/gemini/v1beta/models":
                 return Response({"models": [{"name": name} for name in self.models]})

@@ -1,6 +1,7 @@
 """`houdi doctor`."""
 
 import json
+import logging
 import sys
 from dataclasses import asdict
 
@@ -22,6 +23,7 @@ def command(live: bool, as_json: bool) -> None:
     from houdi_cli.diagnosis import diagnose
     from houdi_cli.progress import unmarked
 
+    logging.getLogger("houdi").addHandler(logging.NullHandler())  # What a check runs into is in the report.
     findings = diagnose(live=live)
     healthy = all(found.level != "failure" for found in findings)
     if as_json:

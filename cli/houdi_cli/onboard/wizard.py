@@ -8,6 +8,7 @@ import click
 from houdi.channels.telegram.client import Client
 from houdi.chats.channel import SendError
 from houdi.features.doctor.probe import UNREACHABLE
+from houdi.models.errors import WORKSPACE_ADVICE
 from houdi.models.providers import OLLAMA_ADVICE, PROVIDERS
 from houdi_cli.home import on_this_machine, open_services
 from houdi_cli.onboard import owner
@@ -129,10 +130,21 @@ def model(setup: Setup) -> None:
     hint = "Enter deja la actual" if has_one else "Enter sigue sin modelo: solo comandos y pedidos simples"
     while value := _typed(f"Clave ({hint})", secret=True):
         name = _variable_for(value)
-        if _accept(setup, name, value, **(_of_the_server() if name == "OPENAI_BASE_URL" else {})):
+        if _accept(setup, name, value, **_with_the_key(setup, name, value)):
             if has_one:
                 setup.save(AI_PROVIDER=name.partition("_")[0].lower())
             return
+
+
+def _with_the_key(setup: Setup, name: str, value: str) -> dict[str, str]:
+    if name == "OPENAI_BASE_URL":
+        return _of_the_server()
+    if name == "ANTHROPIC_API_KEY" and not setup.wrong(**{name: value}):
+        found = check_credential(setup.settings.replace(**{name: value}), name)
+        if found and found.fix == WORKSPACE_ADVICE:
+            tell("Esa clave sirve para varios workspaces. Sus ids están en Settings → Workspaces de la consola.")
+            return {"ANTHROPIC_WORKSPACE_ID": _typed("Id del workspace (wrkspc_…)")}
+    return {}
 
 
 def _of_the_server() -> dict[str, str]:

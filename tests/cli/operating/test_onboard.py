@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from houdi_cli import envfile
-from houdi_cli.home import ServerNote, all_sections
+from houdi_cli.home import ServerNote, all_sections, load_settings
+from houdi_cli.onboard.setup import Setup
+from houdi_cli.onboard.wizard import model as ask_for_a_model
 from houdi_common.bundled import bundled
 from houdi_common.files import try_lock
 from houdi_common.sections import variables_of
@@ -142,3 +144,18 @@ def test_the_example_file_names_only_real_settings():
     names = re.findall(r"(?m)^(\w+)=$", bundled(".env.example").read_text())
     assert len(names) == 12
     assert set(names) <= variables_of(all_sections()).keys()
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved"),
+    [
+        ([f"AQ.{MODEL_KEY}"], ["GEMINI_API_KEY"]),
+        ([f"sk-ant-{MODEL_KEY[3:]}", "wrkspc_01"], ["ANTHROPIC_API_KEY", "ANTHROPIC_WORKSPACE_ID"]),
+    ],
+)
+def test_a_key_is_recognised_and_only_what_it_needs_is_asked(terminal, providers, monkeypatch, typed, saved):
+    providers.workspace, answers = "wrkspc_01", iter(typed)
+    terminal.set(**providers.addresses() | {"OPENAI_BASE_URL": ""})
+    monkeypatch.setattr("click.prompt", lambda *_, **__: next(answers))
+    ask_for_a_model(Setup(load_settings()))
+    assert read_env_file(terminal.home / ".env") == dict(zip(saved, typed, strict=True))
