@@ -46,6 +46,8 @@ class FakeSlack(FakeChat):
         super().__init__()
         self.reactions = {}
         self.thread = []
+        self.foreign = {"DOTROS"}
+        """Conversations between other people."""
         self.responses_left = 5
         self.socket_url = None
         self.scopes = "chat:write,im:history,im:write,channels:history,files:read,files:write,commands"
@@ -85,6 +87,8 @@ class FakeSlack(FakeChat):
         return {"user_id": BOT}
 
     def _chat_postMessage(self, channel, thread_ts=None, **body):
+        if channel in self.foreign:
+            return {"ok": False, "error": "channel_not_found"}
         text, buttons = read(body)
         return {"ts": self.show(to=channel, text=text, thread=thread_ts, buttons=buttons, raw=body)}
 
@@ -95,6 +99,8 @@ class FakeSlack(FakeChat):
     def _files_completeUploadExternal(self, files, channel_id, thread_ts=None):
         (file,) = json.loads(files)
         assert channel_id[0] in "CDG"
+        if channel_id in self.foreign:
+            return {"ok": False, "error": "channel_not_found"}
         self.show(to=channel_id, thread=thread_ts, file=(file["title"], self.files[file["id"]]))
         return {}
 

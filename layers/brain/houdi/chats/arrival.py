@@ -40,7 +40,9 @@ class Arrival(Message):
 
 def with_file_names(text: str, attachments: list[Attachment]) -> str:
     """A message as it reads when it is quoted."""
-    return "\n".join([text, *(f"(Archivo adjunto: {file.name})" for file in attachments if file.name)]).strip()
+    nameless = {"image": "(Foto adjunta)", "voice": "(Nota de voz)", "file": "(Archivo adjunto)"}
+    names = (f"(Archivo adjunto: {file.name})" if file.name else nameless[file.kind] for file in attachments)
+    return "\n".join([text, *names]).strip()
 
 
 def kind_of(media_type: str) -> Literal["image", "file"]:

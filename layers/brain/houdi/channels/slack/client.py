@@ -2,14 +2,21 @@
 
 import json
 import math
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from html import escape
 from typing import Any
 
 from houdi.base.services import Services
-from houdi.channels import symbols
+from houdi.base.transaction import Transaction
+from houdi.channels import admission, content, symbols
 from houdi.channels.http import COURTESY_SECONDS, FILE_SECONDS, Http, check_host
 from houdi.channels.settings import SlackSettings
-from houdi.channels.slack.updates import MESSAGE_ID, as_typed
+from houdi.channels.slack import thread
+from houdi.channels.slack.content import Message
+from houdi.channels.slack.updates import BOT, MESSAGE_ID, PARTIAL
 from houdi.chats import markup
 from houdi.chats.arrival import Arrival, Attachment
 from houdi.chats.channel import Channel, SendLater, SendRefused, Stage
@@ -17,7 +24,8 @@ from houdi.chats.events import Reply
 from houdi.chats.markup import Mark, Marks, Runs
 from houdi.net.attempt import json_of, mapping
 from houdi_common.limits import channels as limits
-from houdi_common.ports import Json
+from houdi_common.ports import Json, Key, Put
+from houdi_common.records import Record
 from houdi_common.text import head_and_tail, shorten
 
 _SECTION_CHARS = 3000
@@ -26,12 +34,22 @@ _PASSING = ("ratelimited", "rate_limited", "internal_error", "service_unavailabl
 _DOMAINS = ("slack.com", "slack-edge.com", "slack-files.com", "slack-gov.com")
 _WORKING = "hourglass_flowing_sand"
 _ENDINGS = {"done": "white_check_mark", "failed": "x"}
+_NOT_OUR_CHANNEL = ("channel_not_found", "not_in_channel")
+_THREAD_MESSAGES = 200
+_MENTION, _MOST_NAMES = re.compile(r"(?<!\w)@([UW](?=[A-Z]*\d)[A-Z\d]{7,})\b"), 5
+
+
+class Asker(Record):
+    """Who last used the slash command in a direct conversation, for notices that carry no route."""
+
+    user: str
 
 
 class Client(Channel):
     def __init__(self, services: Services) -> None:
         self._settings = settings = services.settings(SlackSettings)
         self._http = Http(services, "Slack")
+        self._store = services.store
         self._names: dict[str, str] = {}
         as_file = settings.slack_enable_file_snippet_fallback
         self.long_reply_chars: float = settings.slack_snippet_threshold_chars if as_file else math.inf
@@ -60,10 +78,24 @@ class Client(Channel):
                 {"type": "actions", "block_id": chat, "elements": buttons},
             ]
         if not ((url := route.get("response_url")) and self._respond(url, fields)):
-            self._call("chat.postMessage", json=_address(chat) | fields)
+            self._deliver(chat, route, lambda where: self._call("chat.postMessage", json=where | fields))
 
     def send_file(self, chat: str, name: str, data: bytes, route: Json) -> None:
-        where = _address(chat)
+        self._deliver(chat, route, partial(self._upload, name, data))
+
+    def _deliver(self, chat: str, route: Json, send: Callable[[Json], object]) -> None:
+        """`/houdi` works in a conversation between two people, where Houdi cannot post. It then writes to the asker."""
+        try:
+            send(_address(chat))
+        except SendRefused as refusal:
+            if refusal.code not in _NOT_OUR_CHANNEL:
+                raise
+            asker = Transaction(self._store).read(Asker, _asker_key(chat))
+            if not (user := route.get("user") or (asker and asker.user)):
+                raise
+            send({"channel": user})
+
+    def _upload(self, name: str, data: bytes, where: Json) -> None:
         if (channel := where.pop("channel")).startswith(("U", "W")):
             channel = mapping(self._call("conversations.open", data={"users": channel}).get("channel")).get("id")
         slot = self._call("files.getUploadURLExternal", data={"filename": name, "length": len(data)})
@@ -84,18 +116,38 @@ class Client(Channel):
 
     def complete(self, chat: str, arrival: Arrival, *, first: bool) -> None:
         user = arrival.sender.account.partition(":")[2]
+        bot, is_partial = arrival.route.pop(BOT, ""), arrival.route.pop(PARTIAL, False)
         if arrival.group and not arrival.sender.name:
-            if user not in self._names:
-                found = mapping(self._courtesy("users.info", {"user": user}).get("user"))
-                self._names[user] = shorten(" ".join(str(found.get("real_name") or user).split()), 64)
-            arrival.sender.name = self._names[user]
-        if first and arrival.quotes and not arrival.quoted:
-            thread = {"channel": chat.split(":")[1], "ts": arrival.quotes, "limit": 20}
-            messages = map(mapping, self._courtesy("conversations.replies", thread).get("messages") or [])
-            earlier = [message for message in messages if message.get("ts") != arrival.id and message.get("text")]
-            text = "\n\n".join(as_typed(str(message["text"])) for message in earlier)
-            arrival.quoted = head_and_tail(text, limits.QUOTED_CHARS)
-            arrival.outside = any(message.get("user") != user for message in earlier)
+            arrival.sender.name = self._name_of(user)
+        if arrival.form == "slash" and chat.startswith("slack:D"):
+            self._store.commit([Put(_asker_key(chat), Asker(user=user).pack())])
+        misses_messages = arrival.group and self._settings.slack_require_mention_in_channels
+        if is_partial or (arrival.quotes and (first or misses_messages)):
+            self._read_thread(chat, arrival, bot, first=first, is_partial=is_partial)
+        if arrival.form == "message" and not arrival.text.startswith("/"):
+            arrival.text = _MENTION.sub(lambda found: f"@{self._name_of(found[1])}", arrival.text, count=_MOST_NAMES)
+
+    def _read_thread(self, chat: str, arrival: Arrival, bot: str, *, first: bool, is_partial: bool) -> None:
+        """A message that starts no thread is given as a thread of one."""
+        where = {"channel": chat.split(":")[1], "ts": arrival.quotes or arrival.id, "limit": _THREAD_MESSAGES}
+        answer = self._courtesy("conversations.replies", where)
+        messages = []
+        for given in content.listed(answer.get("messages")):
+            with suppress(admission.Malformed):
+                messages.append(admission.shaped(Message, given))
+        if is_partial and (whole := next((message for message in messages if message.ts == arrival.id), None)):
+            whole.fill(arrival, bot)
+        if arrival.quotes:
+            thread.quote(thread.unseen(messages, arrival, bot, first=first), arrival)
+        if arrival.quotes and first and not answer:
+            arrival.quoted = content.lines([arrival.quoted, content.QUOTE_UNAVAILABLE])
+        arrival.quoted = head_and_tail(arrival.quoted, limits.QUOTED_CHARS)
+
+    def _name_of(self, user: str) -> str:
+        if user not in self._names:
+            found = mapping(self._courtesy("users.info", {"user": user}).get("user"))
+            self._names[user] = shorten(" ".join(str(found.get("real_name") or user).split()), 64)
+        return self._names[user]
 
     def show(self, chat: str, request: str, stage: Stage) -> None:
         if stage == "running" or not (self._settings.slack_enable_status_reactions and request.startswith(MESSAGE_ID)):
@@ -124,16 +176,16 @@ class Client(Channel):
             raise SendRefused("falta SLACK_BOT_TOKEN")
         return {"Authorization": f"Bearer {self._settings.slack_bot_token}"}
 
-    def _call(self, method: str, **content: Any) -> Json:
+    def _call(self, method: str, **body: Any) -> Json:
         headers = self._authorization() | (
-            {"Content-Type": "application/json; charset=utf-8"} if "json" in content else {}
+            {"Content-Type": "application/json; charset=utf-8"} if "json" in body else {}
         )
-        response = self._http.request("POST", self._settings.methods_url + method, headers=headers, **content)
+        response = self._http.request("POST", self._settings.methods_url + method, headers=headers, **body)
         answer = json_of(response)
         if answer.get("ok"):
             return answer
         error = shorten(str(answer.get("error", response.status_code)), 200)
-        raise (SendLater if error in _PASSING else SendRefused)(f"Slack: {error}")
+        raise SendLater(f"Slack: {error}") if error in _PASSING else SendRefused(f"Slack: {error}", error)
 
 
 def written(runs: Runs) -> str:
@@ -149,6 +201,10 @@ def _wrap(mark: Mark, text: str) -> str:
         return symbols.wrap(mark, text)
     address = escape(mark.value, quote=False)
     return f"<{address}>" if text == address else f"<{address}|{' '.join(text.splitlines())}>"
+
+
+def _asker_key(chat: str) -> Key:
+    return Key(f"slack-asker#{chat}")
 
 
 def _address(chat: str) -> Json:

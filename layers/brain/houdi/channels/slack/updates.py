@@ -12,47 +12,18 @@ from houdi.base.services import Services
 from houdi.channels import admission, refusals
 from houdi.channels.admission import Shape
 from houdi.channels.settings import SlackSettings
-from houdi.chats.arrival import Arrival, Attachment, kind_of
+from houdi.channels.slack.content import Message, as_typed
+from houdi.chats.arrival import Arrival
 from houdi.roster.people import ANYONE, PeopleSettings, Sender
-from houdi_common.limits import channels as limits
 from houdi_common.ports import Json
 
 MESSAGE_ID = "message:"
 """A mention arrives as two events. Both are accepted under this, the channel and the `ts`, so they are one turn."""
+BOT, PARTIAL = "bot", "partial"
+"""In an arrival's route, until the client completes it: our user id, and that its twin may have had files."""
 _WRITTEN_BY_PEOPLE = ("", "file_share", "thread_broadcast", "me_message")
 _URGENT = re.compile(r"(?i)^(?=(?:stop|kill|panic)\b)")
 """Only the brain knows the commands, but these must be seen to be commands here, to overtake the queue."""
-_WRAPPED = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
-
-
-class Upload(Shape):
-    id: str = ""
-    name: str = ""
-    mimetype: str = ""
-    size: int = 0
-    subtype: str = ""
-    url_private: str = ""
-    url_private_download: str = ""
-
-
-class Shared(Shape):
-    text: str = ""
-    is_share: bool = False
-    is_msg_unfurl: bool = False
-
-
-class Message(Shape):
-    type: str
-    subtype: str = ""
-    channel: str = ""
-    channel_type: str = ""
-    user: str = ""
-    bot_id: str = ""
-    text: str = ""
-    ts: str = ""
-    thread_ts: str = ""
-    files: list[Upload] = Field(default_factory=list)
-    attachments: list[Shared] = Field(default_factory=list)
 
 
 class Authorization(Shape):
@@ -116,24 +87,6 @@ def receive(services: Services, payload: Json) -> None:
         _slash(services, admission.shaped(Slash, payload))
 
 
-def as_typed(text: str) -> str:
-    """Slack escapes `&<>`, and wraps addresses and mentions in angle brackets."""
-
-    def unwrap(found: re.Match[str]) -> str:
-        target, label = found[1], found[2]
-        if target.startswith(("@", "#", "!")):
-            return target[0].replace("!", "@") + (label or target[1:]).removeprefix("@")
-        if not label:
-            return target.removeprefix("mailto:")
-        return (
-            label
-            if re.sub(r"^(?:https?://|mailto:|tel:)", "", target) == label or target == label
-            else f"{label} ({target})"
-        )
-
-    return _WRAPPED.sub(unwrap, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-
-
 def _message(services: Services, message: Message, bot: str) -> None:
     if message.bot_id or message.user in ("", bot) or message.subtype not in _WRITTEN_BY_PEOPLE:
         return
@@ -143,34 +96,19 @@ def _message(services: Services, message: Message, bot: str) -> None:
     is_mention = message.type == "app_mention" or (bool(bot) and f"<@{bot}" in text)
     if not (is_direct or is_mention or not services.settings(SlackSettings).slack_require_mention_in_channels):
         return
-    me = rf"<@{re.escape(bot) or '[^>|]+'}(?:\|[^>]*)?>"
-    text = re.sub(rf"^\s*{me}[\s,:]*|\s*{me}\s*$", "", text, count=1)
     thread = message.thread_ts or ("" if is_direct else message.ts)
-    shared = "\n\n".join(as_typed(a.text) for a in message.attachments if a.is_share or a.is_msg_unfurl)
     arrival = Arrival(
         sender=_sender(message.user, message.channel),
-        text=as_typed(text).strip(),
+        text="",
         id=message.ts,
         written_at=admission.moment(message.ts),
         group=not is_direct,
-        quoted=shared,
-        outside=bool(shared),
         quotes=thread if thread != message.ts else "",
-        attachments=[_attachment(upload) for upload in message.files[: limits.ATTACHMENTS]],
+        route={BOT: bot, PARTIAL: message.type == "app_mention" and not message.files},
     )
+    message.fill(arrival, bot)
     chat = f"slack:{message.channel}" + (f":{thread}" if thread else "")
     _admit(services, message.channel, chat, arrival, f"{MESSAGE_ID}{message.channel}:{message.ts}")
-
-
-def _attachment(upload: Upload) -> Attachment:
-    is_voice = upload.subtype == "slack_audio" or upload.mimetype.startswith("audio/")
-    return Attachment(
-        kind="voice" if is_voice else kind_of(upload.mimetype),
-        ref=upload.url_private_download or upload.url_private or upload.id,
-        name=upload.name,
-        media_type=upload.mimetype,
-        size=upload.size,
-    )
 
 
 def _slash(services: Services, slash: Slash) -> None:
@@ -184,7 +122,7 @@ def _slash(services: Services, slash: Slash) -> None:
         text=_URGENT.sub("/", as_typed(slash.text).strip()) or "/help",
         form="slash",
         group=_is_group(chat),
-        route={"response_url": slash.response_url},
+        route={"response_url": slash.response_url, "user": slash.user_id},
     )
     _admit(services, slash.channel_id, chat, arrival, f"slash:{digest(slash.model_dump())}")
 
@@ -203,7 +141,7 @@ def _taps(services: Services, taps: Taps) -> None:
             form="tap",
             id=taps.container.message_ts or taps.message.ts,
             group=_is_group(chat),
-            route={"response_url": taps.response_url} if taps.container.is_ephemeral else {},
+            route={"response_url": taps.response_url, "user": taps.user.id} if taps.container.is_ephemeral else {},
         )
         _admit(services, channel, chat, arrival, f"tap:{digest(taps.model_dump(), pressed.value)}")
 

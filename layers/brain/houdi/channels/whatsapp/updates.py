@@ -8,7 +8,7 @@ from pydantic import Field
 from houdi.base.logs import log
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction
-from houdi.channels import admission
+from houdi.channels import admission, content
 from houdi.channels.admission import Shape
 from houdi.channels.settings import WhatsAppSettings
 from houdi.channels.whatsapp.contact import KnownAs, known_as_key
@@ -21,7 +21,10 @@ from houdi_common.ports import Json
 from houdi_common.text import shorten
 
 REPORTS = "system:whatsapp"
-_UNREADABLE = ("unsupported", "sticker", "order")
+_NOT_MESSAGES = ("reaction", "revoke", "system", "request_welcome")
+"""They ask nothing. Anything else that cannot be read is answered with that."""
+_UNSHOWN = ("type", "wa_id", "country_code")
+"""Of a contact's card."""
 
 
 class Part(Shape):
@@ -33,12 +36,15 @@ class Part(Shape):
     filename: str = ""
     mime_type: str = ""
     payload: str = ""
+    text: str = ""
+    headline: str = ""
+    url: str = ""
+    source_url: str = ""
     name: str = ""
     address: str = ""
     latitude: float = 0
     longitude: float = 0
     formatted_name: str = ""
-    phone: str = ""
     forwarded: bool = False
     frequently_forwarded: bool = False
 
@@ -50,7 +56,18 @@ class Interactive(Shape):
 
 class Card(Shape):
     name: Part = Field(default_factory=Part)
-    phones: list[Part] = Field(default_factory=list)
+    birthday: str = ""
+    org: Json = Field(default_factory=dict)
+    phones: list[Json] = Field(default_factory=list)
+    emails: list[Json] = Field(default_factory=list)
+    addresses: list[Json] = Field(default_factory=list)
+    urls: list[Json] = Field(default_factory=list)
+
+    @property
+    def words(self) -> str:
+        groups = (*self.phones, *self.emails, self.org, *self.addresses, *self.urls)
+        facts = (str(fact) for group in groups for name, fact in group.items() if fact and name not in _UNSHOWN)
+        return content.contact(self.name.formatted_name, *facts, self.birthday)
 
 
 class Content(Shape):
@@ -70,9 +87,8 @@ class Content(Shape):
     @property
     def words(self) -> str:
         if place := self.location:
-            return f"Ubicación: {place.latitude}, {place.longitude} {place.name} {place.address}".strip()
-        cards = (", ".join([card.name.formatted_name, *(p.phone for p in card.phones)]) for card in self.contacts)
-        listed = "\n".join(f"Contacto: {card}" for card in cards)
+            return content.place(place.latitude, place.longitude, place.name, place.address, place.url)
+        listed = content.lines(card.words for card in self.contacts)
         return self.text.body if self.text else self.media.caption if self.media else listed
 
 
@@ -90,6 +106,7 @@ class Message(Content):
     context: Part = Field(default_factory=Part)
     interactive: Interactive = Field(default_factory=Interactive)
     button: Part | None = None
+    referral: Part | None = None
     edit: Edit | None = None
 
 
@@ -184,7 +201,7 @@ def _account(services: Services, phone: str, user: str) -> str:
 
 def _arrival(message: Message, sender: Sender) -> Arrival | None:
     choice = message.interactive.button_reply or message.interactive.list_reply
-    if command := (choice.id if choice else message.button.payload if message.button else ""):
+    if command := (choice.id if choice else message.button.payload or message.button.text if message.button else ""):
         return Arrival(sender=sender, text=command, form="tap", id=message.context.id)
     if edit := message.edit:
         return Arrival(sender=sender, text=edit.message.words, form="edit", id=edit.original_message_id)
@@ -199,6 +216,8 @@ def _arrival(message: Message, sender: Sender) -> Arrival | None:
             media_type=media.mime_type,
         )
         arrival.attachments = [attachment]
-    if message.type in _UNREADABLE:
+    if advert := message.referral:
+        arrival.quoted, arrival.outside = content.lines([advert.headline, advert.body, advert.source_url]), True
+    if not (arrival.text or arrival.attachments):
         arrival.form = "unreadable"
-    return arrival if arrival.text or arrival.attachments or arrival.form == "unreadable" else None
+    return None if message.type in _NOT_MESSAGES else arrival

@@ -5,6 +5,7 @@ from houdi.actions.context import Context
 from houdi.base.ids import digest
 from houdi.base.logs import log
 from houdi.base.markdown import plain
+from houdi.channels import content
 from houdi.channels.settings import WhatsAppSettings
 from houdi.channels.whatsapp import errors, unpaid
 from houdi.channels.whatsapp.contact import TEMPLATE, Contact, KnownAs, contact_key, known_as_key
@@ -63,6 +64,8 @@ def reopen(step: Step, arrival: Arrival) -> None:
             arrival.quoted, arrival.outside = shorten(sent.reply.text, limits.QUOTED_CHARS), True
         elif earlier := step.read(Said, _said_key(step, arrival.quotes)):
             arrival.quoted, arrival.outside = earlier.text, earlier.outside
+        else:
+            arrival.quoted = content.lines([arrival.quoted, content.QUOTE_UNAVAILABLE])
     release(step, Release())
 
 
