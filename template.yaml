@@ -234,6 +234,77 @@ Resources:
                 Action: ssm:GetParametersByPath
                 Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/houdi/${AWS::StackName}"
 
+  # Apart from the webhook, which anyone can call: it may delete items, take uploads and read the memory's index.
+  ConsoleLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+  Console:
+    Type: AWS::Serverless::Function
+    Metadata:
+      Dockerfile: functions/Dockerfile
+      DockerContext: .
+      DockerTag: !Sub "${RunnerName}-${SnapStart}"
+    Properties:
+      PackageType: Image
+      ImageConfig: { Command: [houdi_functions.console.handler] }
+      Timeout: 29
+      LoggingConfig: { LogGroup: !Ref ConsoleLogs }
+      Events:
+        Home:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Path: /console, Method: ANY }
+        Pages:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Path: "/console/{proxy+}", Method: ANY }
+        Assets:
+          Type: HttpApi
+          Properties: { ApiId: !Ref Api, Path: "/console-assets/{proxy+}", Method: GET }
+        Weekly: # It is needed most after weeks of not being opened, so it too is kept active.
+          Type: ScheduleV2
+          Properties:
+            ScheduleExpression: rate(7 days)
+            OmitName: true
+            Input: >-
+              {"version": "2.0", "routeKey": "$default", "rawPath": "/console", "headers": {},
+              "requestContext": {"http": {"method": "GET", "path": "/console", "sourceIp": "127.0.0.1"}}}
+      Role: !GetAtt ConsoleRole.Arn
+  ConsoleRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{ Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }]
+      Policies:
+        - PolicyName: console
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt ConsoleLogs.Arn
+              - Effect: Allow
+                Action:
+                  [dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem]
+                Resource: !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}"
+              - Effect: Allow
+                Action: [sqs:SendMessage, sqs:GetQueueAttributes]
+                Resource: !GetAtt Inbox.Arn
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}/tmp/*"
+                  - !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}/memory/*"
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}/tmp/console/*"
+              - Effect: Allow # To tell an expired file from a forbidden one.
+                Action: s3:ListBucket
+                Resource: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}"
+              - Effect: Allow
+                Action: ssm:GetParametersByPath
+                Resource: !Sub "arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/houdi/${AWS::StackName}"
+
   BrainLogs:
     Type: AWS::Logs::LogGroup
     Properties:

@@ -27,7 +27,8 @@ def test_the_core_names_no_features_action_or_domain():
     named = {
         (name, node.value)
         for path in BRAIN.rglob("*.py")
-        if not (name := str(path.relative_to(BRAIN))).startswith("features/") and name not in NAMES_FOR_OLD_DATA
+        if not (name := str(path.relative_to(BRAIN))).startswith(("features/", "console/"))
+        and name not in NAMES_FOR_OLD_DATA
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.Constant) and node.value in names
     }

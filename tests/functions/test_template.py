@@ -76,7 +76,7 @@ def test_each_function_may_consume_its_own_queues_and_no_other():
 
 
 def test_a_second_stack_in_the_region_shares_no_name():
-    assert [schedule["OmitName"] for _, schedule in events_of("ScheduleV2")] == [True, True]
+    assert [schedule["OmitName"] for _, schedule in events_of("ScheduleV2")] == [True] * 3
 
 
 def test_capped_queues_leave_a_new_accounts_webhook_room():

@@ -14,12 +14,12 @@ from houdi_common.ports import Json, Lease, Unavailable
 
 @cache
 def _handlers() -> dict[str, Any]:
-    """By what triggers each: a queue's name, a schedule's rate or `HttpApi`."""
+    """By what triggers each: a queue's name, a schedule's rate, a route's path, or `HttpApi` for any other."""
     resources, handlers = template()["Resources"], {}
     for function in (r["Properties"] for r in resources.values() if r["Type"] == "AWS::Serverless::Function"):
         module, _, name = function["ImageConfig"]["Command"][0].rpartition(".")
         for event in function["Events"].values():
-            trigger = event["Properties"].get("ScheduleExpression", event["Type"])
+            trigger = event["Properties"].get("ScheduleExpression") or event["Properties"].get("Path") or event["Type"]
             if trigger == "SQS":
                 queue = resources[event["Properties"]["Queue"]["Fn::GetAtt"].partition(".")[0]]
                 trigger = queue["Properties"]["QueueName"]["Fn::Sub"].removeprefix("${AWS::StackName}-")
@@ -48,13 +48,16 @@ def tick(services: Services) -> None:
 def request(
     services: Services, method: str, path: str, query: str, headers: Iterable[tuple[str, str]], body: bytes
 ) -> tuple[int, dict[str, str], bytes]:
-    """An HTTP API event, in payload format 2.0."""
+    """An HTTP API event, in payload format 2.0, which carries cookies apart from the headers."""
+    named = {"x-forwarded-proto": "http", **{name.lower(): value for name, value in headers}}
+    cookies = {"cookies": named.pop("cookie").split("; ")} if "cookie" in named else {}
     event: Json = {
         "version": "2.0",
         "routeKey": "$default",
         "rawPath": path,
         "rawQueryString": query,
-        "headers": {"x-forwarded-proto": "http", **{name.lower(): value for name, value in headers}},
+        "headers": named,
+        **cookies,
         "requestContext": {
             "http": {"method": method, "path": path, "protocol": "HTTP/1.1", "sourceIp": "127.0.0.1"},
             "stage": "$default",
@@ -63,6 +66,8 @@ def request(
         "body": base64.b64encode(body).decode(),
         "isBase64Encoded": True,
     }
-    answer = _handlers()["HttpApi"](event, None, services)
+    routes = (path, f"/{path.split('/')[1]}/{{proxy+}}", "HttpApi")
+    answer = next(_handlers()[route] for route in routes if route in _handlers())(event, None, services)
     content = base64.b64decode(answer["body"]) if answer.get("isBase64Encoded") else answer.get("body", "").encode()
-    return answer["statusCode"], answer.get("headers", {}), content
+    set_cookie = {"set-cookie": answer["cookies"][0]} if answer.get("cookies") else {}  # No answer sets two.
+    return answer["statusCode"], answer.get("headers", {}) | set_cookie, content

@@ -22,6 +22,7 @@ def catalog() -> "Catalog":
     """Their order is that of `/help` and of the model's tools."""
     from houdi.actions.catalog import Catalog
     from houdi.channels.feature import FEATURE as CHANNELS
+    from houdi.console.feature import FEATURE as CONSOLE
     from houdi.features.admin.feature import FEATURE as ADMIN
     from houdi.features.alerts.feature import FEATURE as ALERTS
     from houdi.features.briefing.feature import FEATURE as BRIEFING
@@ -62,6 +63,7 @@ def catalog() -> "Catalog":
             PLUGINS,
             DOCTOR,
             ADMIN,
+            CONSOLE,
         ]
     )
 
@@ -74,7 +76,13 @@ def build(
     alone: bool = False,
     catalog: Callable[[], "Catalog"] = catalog,
 ) -> Services:
-    factories = {"catalog": lambda _: catalog(), "telegram": _telegram, "whatsapp": _whatsapp, "slack": _slack}
+    factories = {
+        "catalog": lambda _: catalog(),
+        "telegram": _telegram,
+        "whatsapp": _whatsapp,
+        "slack": _slack,
+        "console": _console,
+    }
     return Services(settings, ports, clock, factories, alone=alone)
 
 
@@ -92,5 +100,11 @@ def _whatsapp(services: Services) -> "Channel":
 
 def _slack(services: Services) -> "Channel":
     from houdi.channels.slack.client import Client
+
+    return services.shared(Client)
+
+
+def _console(services: Services) -> "Channel":
+    from houdi.console.channel import Client
 
     return services.shared(Client)

@@ -22,7 +22,7 @@ from houdi.turn.eco import Eco, EcoSettings, is_eco
 from houdi_common.limits.models import USAGE_DAYS
 from houdi_common.ports import Json
 
-_PURPOSES = {"chat": "conversación", "summary": "resúmenes", "embedding": "embeddings", "audio": "audios"}
+PURPOSES = {"chat": "conversación", "summary": "resúmenes", "embedding": "embeddings", "audio": "audios"}
 
 
 def _amount(given: object) -> object:
@@ -125,7 +125,7 @@ def usage(ctx: Context, args: Top) -> Done:
         f"**Uso de modelos** {since or f'en los últimos {USAGE_DAYS} días'}\n\n{_line(total)}",
         section("Por modelo", [(code(model), line) for model, line in dearest("model")]),
         section("Por día", [("/".join(day.split("-")[::-1]), line) for day, line in reversed(groups["day"].items())]),
-        section("Por propósito", [(plain(_PURPOSES.get(name, name)), line) for name, line in dearest("purpose")]),
+        section("Por propósito", [(plain(PURPOSES.get(name, name)), line) for name, line in dearest("purpose")]),
         closing,
     ]
     if total["unpriced"]:

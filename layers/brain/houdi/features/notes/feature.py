@@ -5,7 +5,7 @@ from pathlib import Path
 from houdi.actions.claim import NEAR, Claim, did
 from houdi.actions.domain import Domain
 from houdi.actions.feature import Feature
-from houdi.features.notes import forget, notes, phrases, skills
+from houdi.features.notes import correcting, forget, notes, phrases, skills
 
 _NOTED = Claim(
     (did("guard|anot") + NEAR + r"\ben (?:mi|tu|la) memoria\b",),
@@ -30,7 +30,7 @@ _SKILLS = Domain(
 )
 FEATURE = Feature(
     name="notes",
-    actions=[*forget.ACTIONS, *notes.ACTIONS, *skills.ACTIONS],
+    actions=[*forget.ACTIONS, *notes.ACTIONS, *correcting.ACTIONS, *skills.ACTIONS],
     domains=[_MEMORY, _SKILLS],
     events={forget.Scrub: forget.scrub},
     lists={notes.LISTING: ["memory"], phrases.RULE_LIST: ["skills"], phrases.DRAFT: ["skills"]},

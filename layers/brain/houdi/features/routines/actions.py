@@ -26,7 +26,7 @@ from houdi.features.shell.plans import LastPlan, Plan, described, only_reads, pl
 from houdi.features.tasks import tasks
 from houdi.policy import gate
 from houdi.policy.standing import Standing, standing_key
-from houdi.roster.host import host_named
+from houdi.roster.host import check_known, host_named
 from houdi.spanish.hearing import Utterance, matching
 from houdi_common.commandline import Unsupported, parse_plan
 from houdi_common.jobs import Ended
@@ -93,11 +93,7 @@ def prepare_save(ctx: Context, args: Resolved) -> Prepared[Resolved]:
         raise Refusal("No tengo un plan tuyo reciente en este chat. Ejecuta uno y, si funciona, lo guardo.")
     if not last.worked:
         raise Refusal("El último plan no terminó bien, así que no lo guardo como rutina.")
-    saved = ctx.step.query(Routine, routines_of(ctx.person.id))
-    if any(fold(routine.name) == fold(args.name) for routine in saved):
-        raise Refusal(f"Ya tienes una rutina «{plain(args.name)}». Elige otro nombre, o bórrala con `/routine del`.")
-    if len(saved) >= limits.ROUTINES_PER_PERSON:
-        raise Refusal(f"Ya tienes {len(saved)} rutinas, que es el máximo. Borra alguna con `/routine del`.")
+    _check_room(ctx, args.name)
     routine = Routine(name=args.name, **last.model_dump(include={"commands", "writes", "hosts", "profile", "call"}))
     return Prepared(
         Resolved(name=args.name, routine=routine),
@@ -107,9 +103,45 @@ def prepare_save(ctx: Context, args: Resolved) -> Prepared[Resolved]:
     )
 
 
+def _check_room(ctx: Context, name: str) -> None:
+    saved = ctx.step.query(Routine, routines_of(ctx.person.id))
+    if any(fold(routine.name) == fold(name) for routine in saved):
+        raise Refusal(f"Ya tienes una rutina «{plain(name)}». Elige otro nombre, o bórrala con `/routine del`.")
+    if len(saved) >= limits.ROUTINES_PER_PERSON:
+        raise Refusal(f"Ya tienes {len(saved)} rutinas, que es el máximo. Borra alguna con `/routine del`.")
+
+
+class Written(Resolved):
+    commands: str = Field(min_length=1, max_length=limits.PLAN_CHARS)
+    """One on each line."""
+    host: str = ""
+    profile: str = ""
+    replace: bool = False
+    """They are new commands for a routine that exists, which keeps its hosts, profile and schedule."""
+
+
+def prepare_written(ctx: Context, args: Written) -> Prepared[Written]:
+    if args.replace:
+        routine = _find(ctx, args.name)
+    else:
+        _check_room(ctx, args.name)
+        hosts = [check_known(ctx.settings, ctx.step, args.host)] if args.host else ctx.host_names
+        routine = Routine(
+            name=args.name, commands=[], writes=True, hosts=hosts, profile=args.profile or ctx.profile_name
+        )
+    routine.commands, routine.writes = [line.strip() for line in args.commands.splitlines() if line.strip()], True
+    _only_reads(ctx, routine)
+    return Prepared(
+        args.model_copy(update={"routine": routine}),
+        f"Guardar como «{plain(routine.name)}», y no volver a preguntar, {_where(routine)}:\n\n{_shown(routine)}",
+    )
+
+
 def save(ctx: Context, args: Resolved) -> Done:
     routine = args.routine
     assert routine is not None
+    if routine.digest:
+        ctx.step.delete(standing_key(ctx.person.id, routine.digest))
     ctx.step.put(_key(ctx, routine.name), routine)
     proposal = gate.propose(ctx, RUN, {"name": routine.name})
     routine.digest = proposal.digest
@@ -122,6 +154,16 @@ def save(ctx: Context, args: Resolved) -> Done:
     )
 
 
+def _only_reads(ctx: Context, routine: Routine) -> bool:
+    """Raises `Refusal` if it may not run at all."""
+    try:
+        lines = parse_plan(routine.commands)
+        verdicts = [only_reads(ctx, host_named(ctx.step, name), lines, routine.profile) for name in routine.hosts]
+    except Unsupported as error:
+        raise Refusal(f"La rutina «{plain(routine.name)}» no puede correr. {plain(str(error))}") from None
+    return all(verdicts)
+
+
 def prepare_run(ctx: Context, args: Resolved) -> Prepared[Resolved]:
     routine = _find(ctx, args.name)
     if ctx.turn.hosts and set(ctx.turn.hosts) != set(routine.hosts):
@@ -131,16 +173,11 @@ def prepare_run(ctx: Context, args: Resolved) -> Prepared[Resolved]:
         )
     if routine.call:
         return _prepare_call(ctx, routine, routine.call)
-    try:
-        lines = parse_plan(routine.commands)
-        verdicts = [only_reads(ctx, host_named(ctx.step, name), lines, routine.profile) for name in routine.hosts]
-    except Unsupported as error:
-        raise Refusal(f"La rutina «{plain(routine.name)}» ya no puede correr. {plain(str(error))}") from None
     return Prepared(
         Resolved(name=args.name, routine=routine, quiet=args.quiet),
         f"Ejecutar la rutina «{plain(routine.name)}»:\n\n{_shown(routine)}",
         summary=f"rutina {routine.name}: {' ; '.join(routine.commands)}",
-        risk=Risk.INSPECT if all(verdicts) and not routine.writes else Risk.DANGER,
+        risk=Risk.INSPECT if _only_reads(ctx, routine) and not routine.writes else Risk.DANGER,
         hosts=routine.hosts,
         profile=routine.profile,
         binding={"routine": routine.name, "commands": routine.commands},
@@ -335,6 +372,20 @@ ACTIONS: list[Action[Any]] = [
         ),
         tool="save_routine",
         guarded=True,
+        schedules=True,
+    ),
+    Action(
+        name="routine.define",
+        domain="shell",
+        summary="Guarda una rutina con los comandos que escribas, o los cambia",
+        arguments=Written,
+        risk=Risk.DANGER,
+        run=save,
+        prepare=prepare_written,
+        slash=[
+            "/routine new <nombre:name> <comandos:commands...>",
+            "/routine edit <nombre:name> <comandos:commands...> {replace=true}",
+        ],
         schedules=True,
     ),
     Action(

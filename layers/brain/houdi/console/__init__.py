@@ -1,0 +1,1 @@
+"""The web console: another channel, which reads the same store and acts through the same gate."""
