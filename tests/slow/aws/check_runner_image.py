@@ -1,50 +1,28 @@
 """`houdi runner install`, from an installed wheel, on a real container engine."""
 
-import time
 from pathlib import Path
 
 import pytest
 
 from houdi_cli import envfile
 from houdi_common.ports import RESULTS
+from tests.slow.remote import RemoteWorld
 from tests.support.backends import OnMoto
-from tests.support.world import RUNNER_KEY, World, eventually
+from tests.support.world import eventually
 
 
 @pytest.fixture
 def brain(moto, model, tmp_path):
-    world = World(OnMoto(*moto), tmp_path / "brain", model)
-    world.stop_runner()
-    world.clock, world.now = time.time, time.time()
-    world.ports = world.backend.ports(time.time)
-    world.configure()
-    return world
+    return RemoteWorld(OnMoto(*moto), tmp_path / "brain", model)
 
 
 @pytest.fixture
 def runner(houdi, brain, wheel, engine):
-    given = {name: value for name, value in brain.backend.variables.items() if value}
-    envfile.update(houdi.home / "runner.env", given | {"HOUDI_RUNNER_KEY": RUNNER_KEY})
+    envfile.update(houdi.home / "runner.env", brain.runner_file())
     houdi.variables |= wheel
     assert not engine.containers.list(all=True, filters={"name": "houdi-runner-principal"}), "a real runner is here"
     yield houdi
     houdi.run("runner", "uninstall")
-
-
-def finished(brain, text, approve=False):
-    heard = brain.send(text)
-    if approve:
-        heard = brain.send(f"/approve {heard.approval}")
-    said = [heard.text]
-
-    def is_over():
-        brain.settle()
-        said.append((heard := brain.heard()).text)
-        return heard.status != "running"
-
-    if heard.status == "running":
-        eventually(is_over, 120)
-    return "\n".join(said)
 
 
 def test_it_completes_confined_jobs_survives_a_bad_upgrade_and_restarts(runner, brain, engine):
@@ -61,10 +39,10 @@ def test_it_completes_confined_jobs_survives_a_bad_upgrade_and_restarts(runner, 
 
     assert "confinado al workspace" in brain.send("/status")
     (runner.workspace / "nota.txt").write_text("desde el equipo")
-    assert "desde el equipo" in finished(brain, "/exec cat nota.txt")
-    assert "pytest" in finished(brain, "/exec pgrep -a -f pytest")
-    assert "Permission denied" in finished(brain, "/exec ls /state/runners")
-    finished(brain, "/exec touch nuevo.txt", approve=True)
+    assert "desde el equipo" in brain.finished("/exec cat nota.txt")
+    assert "pytest" in brain.finished("/exec pgrep -a -f pytest")
+    assert "Permission denied" in brain.finished("/exec ls /state/runners")
+    brain.finished("/exec touch nuevo.txt", approve=True)
     assert (runner.workspace / "nuevo.txt").exists()
     assert runner.run("runner", "status").returncode == 0
     assert "done" in runner.run("runner", "logs").stdout
@@ -76,8 +54,8 @@ def test_it_completes_confined_jobs_survives_a_bad_upgrade_and_restarts(runner, 
     assert engine.containers.get("houdi-runner-principal").id != container.id
 
     brain.drain(RESULTS)
-    assert "houdi runner upgrade" in finished(brain, "/selfupdate check")
-    said = [finished(brain, "/selfrestart", approve=True)]
+    assert "houdi runner upgrade" in brain.finished("/selfupdate check")
+    said = [brain.finished("/selfrestart", approve=True)]
     eventually(lambda: brain.settle() or said.append(brain.heard().text) or "se reinició" in "".join(said), 120)
 
     assert runner.run("runner", "uninstall").returncode == 0

@@ -11,6 +11,7 @@ CHECKOUT = Path(__file__).parents[3]
 CACHE = Path(os.environ.get("VM_CACHE_DIR") or Path.home() / ".cache" / "houdi-vm")
 _ROOT = CACHE / "rootfs"
 _SITE = "opt/houdi/lib/python3.11/site-packages"
+_PYTEST = ("pytest", "iniconfig", "packaging", "pluggy")
 _COMMAND = "#!/opt/houdi/bin/python\nfrom houdi_cli.main import main\n\nmain()\n"
 
 
@@ -26,7 +27,7 @@ def houdi_disk():
         _run("chroot", _ROOT, "/usr/bin/python3", "-m", "venv", "--without-pip", "/opt/houdi")
     install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--no-deps", "--target", _ROOT / _SITE]
     install += ["--python-version", "3.11", "--python-platform", "x86_64-manylinux_2_36", "--link-mode", "copy"]
-    _run(*install, "-r", CHECKOUT / "locks" / "houdi.txt")
+    _run(*install, "-r", CHECKOUT / "locks" / "houdi.txt", "-c", CHECKOUT / "locks" / "checks.txt", *_PYTEST)
     with tempfile.TemporaryDirectory() as folder:
         _run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder)
         _run(*install, "--reinstall", *Path(folder).glob("*.whl"))

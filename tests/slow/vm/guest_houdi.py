@@ -43,6 +43,14 @@ class GuestHoudi:
         except httpx.TransportError:
             return False
 
+    def version(self):
+        """None while it does not answer."""
+        try:
+            return self.http.get("/internal/cli/health", timeout=10).json()["version"]
+        except httpx.TransportError:
+            time.sleep(1)
+            return None
+
     def say(self, text, **fields):
         """The bridge's answer once the turn ends or waits, with all its replies joined in `text`."""
         answer = self.http.post("/internal/cli/message", json={"text": text, **fields}).json()

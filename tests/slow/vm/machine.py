@@ -24,6 +24,8 @@ class VirtualMachine:
         self._folder, self._ssh_port, self._reached = folder, free_port(), {}
         self.url = f"http://127.0.0.1:{free_port()}"
         self.log = folder / "console.log"
+        with (folder / "spare").open("wb") as disk:
+            disk.truncate(4 << 30)
         self._qemu = subprocess.Popen(self._command(), stdin=subprocess.DEVNULL, cwd=folder)
 
     def run(self, script, check=True, timeout=300, user="root", input=None):
@@ -53,6 +55,16 @@ class VirtualMachine:
         script = f'mkdir -p "$(dirname {path})" && cat >{path} && chmod {mode:o} {path}'
         done = self._ssh(user, script, data.encode() if isinstance(data, str) else data, 600)
         _outcome(script, done.returncode, done.stdout, done.stderr, check=True)
+
+    def put_folder(self, path, folder, user="root"):
+        packed = subprocess.run(["tar", "-cC", folder, "--exclude=__pycache__", "."], capture_output=True, check=True)
+        self.put(f"{path}.tar", packed.stdout, user=user)
+        self.run(f"mkdir -p {path}; tar -xof {path}.tar -C {path}; rm {path}.tar", user=user)
+
+    def offer(self, chunks):
+        """A command with which root prints them in the guest. They go by a spare disk, far quicker than ssh."""
+        with (self._folder / "spare").open("r+b") as disk:
+            return f"head -c {sum(map(disk.write, chunks))} /dev/disk/by-id/virtio-spare"
 
     def reach(self, url):
         """The address at which the guest finds `url`, a server on the test's loopback. It outlasts a reboot."""
@@ -108,6 +120,8 @@ class VirtualMachine:
         command += ["-drive", f"file={disks.system_disk()},format=raw,if=none,id=system"]
         command += ["-drive", f"file={disks.houdi_disk()},format=raw,if=none,id=houdi"]
         command += ["-device", "nvme,serial=1,drive=system", "-device", "virtio-blk-pci,drive=houdi"]
+        command += ["-drive", "file=spare,format=raw,if=none,id=spare,readonly=on"]
+        command += ["-device", "virtio-blk-pci,serial=spare,drive=spare"]
         options = "root=/dev/nvme0n1 rootwait rw console=ttyS0 mitigations=off systemd.default_device_timeout_sec=600"
         return [
             *command,
