@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"] # The oldest that is supported, and the images'.
+        python: ["3.11", "3.13", "3.x"] # The oldest that is supported, the images', and the newest.
     steps:
       - uses: actions/checkout@v4
         with:

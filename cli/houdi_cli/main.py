@@ -59,7 +59,7 @@ def _expected(error: Exception) -> str | None:
 def _unexpected(error: Exception) -> str:
     import traceback
 
-    from houdi.base.logs import fault
+    from houdi_common.causes import fault
 
     if os.environ.get("HOUDI_LOG_LEVEL", "").upper() == "DEBUG":
         return "".join(traceback.format_exception(error))

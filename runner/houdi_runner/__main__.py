@@ -12,8 +12,10 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from houdi_common.backends import open_ports
+from houdi_common.causes import fault
 from houdi_common.files import try_lock
 from houdi_common.ports import Unavailable
 from houdi_common.records import NewerFormat
@@ -29,12 +31,21 @@ _STOP_LOOK_SECONDS = 10
 """A stop comes with a nudge on the queue. This only covers a nudge that was lost."""
 
 
+class _WithoutTracebacks(logging.Formatter):
+    """A child's log is shown in its parent's terminal."""
+
+    def formatException(self, ei: Any) -> str:
+        return f"Houdi falló por un error interno ({fault(ei[1])}). HOUDI_LOG_LEVEL=DEBUG muestra el detalle."
+
+
 def main() -> int:
     settings, child = Settings(os.environ), "--child" in sys.argv
     try:
         install = settings(InstallSettings)
         level = install.houdi_log_level or ("ERROR" if child else "INFO")
-        logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
+        handler, layout = logging.StreamHandler(), logging.Formatter if level == "DEBUG" else _WithoutTracebacks
+        handler.setFormatter(layout("%(asctime)s %(name)s: %(message)s"))
+        logging.basicConfig(handlers=[handler])
         log.setLevel(level)
         lock = try_lock(state_of(settings) / "lock")
         if lock is None:

@@ -1,6 +1,8 @@
-"""The operating system's errors, in Spanish."""
+"""Naming an error: the operating system's in Spanish, and a fault of Houdi's own by its place."""
 
 import errno
+import traceback
+from pathlib import Path
 
 _CAUSES = {
     errno.ENOENT: "no existe",
@@ -26,3 +28,9 @@ _CAUSES = {
 def cause_of(error: OSError) -> str:
     """A rare one keeps the system's own words."""
     return _CAUSES.get(error.errno or 0) or error.strerror or str(error)
+
+
+def fault(error: BaseException) -> str:
+    """Where and of what kind. An exception's own text is left out, since it often quotes its input."""
+    frames = traceback.extract_tb(error.__traceback__)[-5:]
+    return f"{type(error).__name__} at " + " < ".join(f"{Path(f.filename).name}:{f.lineno}" for f in reversed(frames))
