@@ -122,7 +122,7 @@ MEANINGS = {
     "|antes del viernes|mañana después de almorzar|entre las 3 y las 5|el lunes y el jueves"
     "|mañana a las|dos veces al día"
     "|comprar 2.50 kg|a las 5 o 6|mañana a las 8 y a las 10|todos los días menos feriados"
-    "|mañana a última hora|mañana a las nuebe|mañana llegar 10 minutos antes"
+    "|mañana a última hora|mañana llegar 10 minutos antes"
     "|mañana saliendo del trabajo|el lunes ni bien llegue|mañana al levantarme|mañana no, pasado"
     "|mañana regar después de comer|en semana santa a las 10|el día de mi cumple a las 10|a las 10 el 3 de brumario"
     "|con 2 días de anticipación el cumple del 20 de abril|cada tercer martes|el fin de semana largo"

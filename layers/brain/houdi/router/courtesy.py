@@ -5,23 +5,28 @@ import unicodedata
 from dataclasses import dataclass
 
 from houdi.router import verbs
+from houdi.spanish import noise
 from houdi.spanish.hearing import fold_in_place
 from houdi_common.limits import router as limits
 
-_PLEASE = r"por\s?fa(?:vor|s|vorcito)?|porfi(?:s|ta)?|x\s?fa(?:vor)?|pl(?:is|iz|s|ease)|si (?:puedes|podes|podi|podis)"
-_FRIEND = r"(?:w|hu)eon|huevon|wn|bolud[oa]|capo|genio|crack|carnal|compa|amigo|loco"
+_PLEASE = rf"{noise.PLEASE}|si (?:puedes|podes|podi|podis)"
+_FRIEND = noise.FRIEND
+_ASSISTANT = r"houdi|alexa|siri|(?:ok|okey|oye|hey|hola) google|bot|asistente"
 _OPENING = re.compile(
-    rf"(?:(?:{_PLEASE}|(?:che|oye),? (?:{_FRIEND}|wey|guey)|hola+|holi"
+    rf"(?:(?:{_PLEASE}|{_ASSISTANT}|{_FRIEND}|hola+|holis?|ola|o ?sea|porfavor|este(?= (?:dime|que|como|cuant\w+|me) )"
     r"|buen(?:[oa]s)? (?:dias?|tardes|noches)|buenas|wena|(?:que onda|que tal)(?=,)|che|oye"
-    r"|oiga|e+h+|hey|ey|houdi|disculpa|disculpame|perdon|perdona|una (?:cosa|consulta|pregunta)|a ver|bueno|dale|okey"
+    r"|oiga|e+h+|hey|ey|disculpa|disculpame|perdon|perdona|una (?:cosa|consulta|pregunta)|a ver|bueno|dale|okey"
     r"|ok|vale|orale|ya po|pues|entonces|ah|y|ahora(?! (?:no|mismo|que|en)\b)|tambien|(?:mira|este|ya|gracias|perfecto"
     r"|genial)(?=,)|(?:haceme|hazme) (?:el|un) (?:favor|paro)(?: de| y)?|cuando puedas"
     r"|no(?=, (?:mejor (?!no\b)|(?:cancela|borra|elimina|pasa|cambia)l[oa]\b)))\b[\s,.:;!¡¿]+|[\s¿¡]+)"
 )
 _CLOSING = re.compile(
-    rf"(?:[\s,.]+(?:{_PLEASE}|(?<!de )(?<!a )houdi|po|che|wey|guey|al tiro|si eres tan amable)|(?:[,.!?][\s¡]*"
+    rf"(?:[\s,.]+(?:{_PLEASE}|(?<!de )(?<!a )(?:houdi|alexa)|al tiro|si eres tan amable|cuando puedas"
+    r"|(?<!r )(?<!mi )(?<!un )(?<!el )(?<!al )(?<!tu )(?<!su )(?<!buen )(?<!gran )(?<!viejo )(?<!otro )(?<!nuevo )amigo"
+    r"|te lo agradezco|(?<!de )(?<!a )(?<!el )(?<!un )(?:dale|ok|okey|cachai))|(?:[,.!?][\s¡]*"
     r"|(?<!las)(?<!dar)\s)"
-    rf"(?:muchas |mil )?gracias(?: (?:{_FRIEND}))?|,\s*¿?(?:dale|si|vale|va|sale|ya|ok|queres|cachai|{_FRIEND}))$"
+    rf"(?:muchas |mil )?gracias(?: (?:{_FRIEND}|de antemano|totales))?|,\s*¿?(?:dale|si|vale|va|sale|ya|ok|queres"
+    rf"|cachai|{_FRIEND}))$"
 )
 _PASSES_IT_ON = re.compile(r"\b(?:decirles?|diles?|deciles?|darles?|pedirles?)\b")
 """In "decirle a Ana gracias", the thanks are for Ana."""
@@ -29,12 +34,16 @@ _COULD_YOU = re.compile(
     r"(?:(?P<me>me) )?(?:(?P<it>l[oae]s?) )?(?:puedes|podes|podrias|podria|puede|podi|podis|podriai|pudieras"
     r"|te animas a|ayudas a|(?:haces|harias) el favor de|serias tan amable de) (?=\w+(?:ar|er|ir)(?:me|te|l[oae]s?)*\b)"
 )
-_I_WANT = re.compile(r"(?:quiero|quisiera|necesito|necesitaria|ocupo|me gustaria|queria|te pido) ")
+_I_WANT = re.compile(r"(?:yo )?(?:quiero|quisiera|deseo|necesito|necesitaria|ocupo|me gustaria|queria|te pido) ")
 _THAT_YOU = re.compile(r"(?:que|q) (?:(?P<me>me) )?(?:(?P<it>l[oae]s?) )?(?P<verb>\w+[ae]s)\b")
 _WILL_YOU = re.compile(r"(?P<me>me) (?:(?P<it>l[oae]s?) )?(?P<verb>\w+[aei]s)\b")
+_A_WISH = re.compile(r"(?:empezar|comenzar|arrancar|olvidar|dormir|parar|terminar)(?:me)?\b")
+"""In "quiero empezar de cero", it is the person who would."""
+_SPLIT_PRONOUN = re.compile(r"(?i)^(\w+) (me)\b")
 _TO_KNOW = re.compile(
-    r"(?:saber|sabes|sabe[sr]? decirme|decirme|decir|dime|decime|fijate|checa|avisame|cach(?:ai|as)) "
-    r"(?=(?:que|cual|cuales|cuant[oa]s?|como|si)\b)"
+    r"(?:saber|ver|mira|mirar|comprueba|comprobar|revisa|confirma|hazme saber|sabes|sabe[sr]? decirme|decirme|decir"
+    r"|dime|decime|fijate|checa|avisame|cach(?:ai|as)) "
+    r"(?=(?:que|cual|cuales|cuant[oa]s?|como|si|cuando|a que)\b)"
 )
 _DICTATION = re.compile(
     r":(?:\s|$)|\n|\b(?:diciendo(?:le)?|que diga|con (?:el )?(?:texto|contenido|mensaje|asunto|cuerpo))\b"
@@ -49,6 +58,8 @@ class Request:
     """`text` less "¿podés…?" and the like, and then the same as a direct order. The first that is heard counts."""
     asks: bool
     """It has question marks, and is not a polite order."""
+    exclaims: bool = False
+    """It has exclamation marks of its own, or laughter."""
 
 
 def dictation_start(folded: str) -> int:
@@ -59,15 +70,21 @@ def dictation_start(folded: str) -> int:
 
 def request_of(typed: str) -> Request:
     typed = unicodedata.normalize("NFC", typed).replace("\u00a0", " ").lstrip("\ufeff\u200b").strip()
-    text = re.sub(r"(?i)^(?:q|k|ke) ", "qué ", _bare(typed))
+    kept = dictation_start(fold_in_place(typed))
+    clean = noise.without_noise(typed[:kept].rstrip()) + typed[len(typed[:kept].rstrip()) :]
+    text = re.sub(r"(?i)^(?:q|k|ke) ", "qué ", _bare(clean))
+    if verbs.is_order(joined := _SPLIT_PRONOUN.sub(r"\1\2", text)):
+        text = joined
     folded = fold_in_place(text)
     readings = _polite_readings(text, folded)
-    asks = not readings and ("¿" in typed[:40] or typed.endswith("?"))
-    readings = readings or [text, verbs.as_order(text)]
-    last = readings[0]
-    if indirect := _TO_KNOW.match(fold_in_place(last)):
-        readings.append(last[indirect.end() :])
-    return Request(text, tuple(dict.fromkeys(readings)), asks)
+    asks = not readings and ("¿" in typed[:40] or "?" in typed[len(_unpunctuated(typed)) :] or clean.endswith("?"))
+    pleads = re.search(rf"\b(?:{_PLEASE})\b", fold_in_place(typed[:kept])) is not None
+    readings = readings or [text, verbs.as_order(text), verbs.from_usted(text, pleads=pleads)]
+    for reading in readings[:2]:
+        if indirect := _TO_KNOW.match(fold_in_place(reading)):
+            readings.append(reading[indirect.end() :])
+    exclaims = re.search(rf"[!¡😂🤣🥵🥶😩😭]|\b(?:{noise.LAUGHTER})\b", typed.lower()) is not None
+    return Request(text, tuple(dict.fromkeys(readings)), asks, exclaims)
 
 
 def heard_part(message: str) -> Request:
@@ -115,7 +132,8 @@ def _polite_readings(text: str, folded: str) -> list[str]:
     if want:
         rest = text[want.end() :]
         # "Necesito borrar el archivo" may be an order; "necesito un paraguas" is not.
-        return [text, rest, verbs.as_order(rest)] if verbs.is_infinitive(rest) else [text]
+        is_for_houdi = verbs.is_infinitive(rest) and not _A_WISH.match(folded, want.end())
+        return [text, rest, verbs.as_order(rest)] if is_for_houdi else [text]
     if (will := _WILL_YOU.match(folded)) and verbs.is_order(order := will["verb"][:-1] + text[will.end() :]):
         return [text, verbs.with_pronouns(order, will["me"], will["it"]), order]
     return []

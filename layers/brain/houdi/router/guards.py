@@ -7,10 +7,11 @@ from typing import Literal
 from houdi.chats.risk import Risk
 from houdi.router import verbs
 from houdi.router.courtesy import Request, dictation_start
+from houdi.spanish import noise
 from houdi.spanish.hearing import fold_in_place
 from houdi_common.ports import Json
 
-Guard = Literal["negated", "quoted", "hypothetical", "reported", "past", "question"]
+Guard = Literal["negated", "quoted", "hypothetical", "reported", "past", "question", "remark", "corrected"]
 
 _SAYS = r"(?:dij(?:o|e|eron|iste)|dicen?|decia|pidi(?:o|eron)|pedi|escribio|comento|sugirio|pregunto|grito|conto)"
 _FORGET_NOT = (
@@ -26,9 +27,11 @@ _OPENINGS: dict[Guard, str] = {
     r"|(?:estoy|estaba|estuve) pensando|pensaba|me pregunto|(?:habria|tendria) que|deberia|seria)\b",
     "reported": rf"(?:segun (?!\S+\.\w)|(?:[\w.]+ ){{0,5}}?{_SAYS}(?: que\b|:|,| ?[\"«“']))",
     "past": r"(?:ayer|anoche|anteayer|antier|recien|el otro dia|acab(?:o|as|a|amos) de|iba a|(?:ya )?(?:he|has|habia)"
-    rf" \w+[ai]do|(?:ya |yo )?(?:(?:me|te|le|lo|la) )*(?:{verbs.AR_STEMS})(?:aste|aron|aba|abas))\b",
+    rf" (?!recibido|tenido|respondido)\w+[ai]do|(?:ya |yo )?(?:(?:me|te|le|lo|la) )*(?:{verbs.AR_STEMS})(?:aste|aron"
+    r"|aba|abas))\b",
     "question": r"(?:(?:que|q) (?:pasa|pasaria|ocurre|sucede) (?:si|cuando|al)|(?:que|q) (?:significa|quiere decir)"
-    r"|para que|por ?que|como (?:se|puedo|podria|hago|le hago|funciona\w*|te pido|\w+(?:ar|er|ir))|se puede|es posible"
+    r"|para que|por ?que|como (?:se(?! (?:ve|viene|siente) )|puedo|podria|hago|le hago|funciona\w*|te pido|\w+(?:ar|er"
+    r"|ir))|se puede|es posible"
     rf"|(?:como|cuando|donde) (?:{verbs.AR_STEMS})o|es (?:seguro|peligroso|buena idea)|conviene|puedo|debo|hace falta"
     r"|sabes (?:como )?\w+(?:ar|er|ir)|(?:eres|sos) capaz|(?:explicame|ensename) (?:como|a))\b",
 }
@@ -48,7 +51,16 @@ _AROUND_A_CHANGE: dict[Guard, str] = {
 }
 _CONDITION = re.compile(r"\b(?:(?:solo|solamente|pero|unicamente) si|a menos que|en caso de que|siempre y cuando)\b")
 _QUOTED = re.compile(r"[\"«“‘'`>]")
-_IN_QUOTES = re.compile(r"\"[^\"]*\"|«[^«»]*»|“[^“”]*”|`[^`]*`")
+_IN_QUOTES = re.compile(noise.QUOTATION)
+_STATEMENT = re.compile(
+    r"(?:(?:hoy|aca|aqui|ya|ahora|afuera|manana|todavia|otra vez),? )*(?:hace(?! (?:una?|el|la) )|hay|esta|llueve|nieva"
+    r"|sigue|va a|se viene|se larga|tengo|me llego|me llegaron|que (?:frio|calor|viento|dia|clima|tiempo"
+    r"|temperatura))\b"
+)
+_EMPHASIS = re.compile(
+    r"\b(?:much(?:isim)?[oa]s?|muy|re|super|bastante|demasiad[oa]|tant[oa]|hart[oa]|otra vez)\b"
+    r"|^(?:que (?:frio|calor|viento)\b(?! (?:sera|hara|va))|(?:hace|esta(?: haciendo)?) \w+$|llueve$|nieva$)"
+)
 # Only the accent tells "borré" from the polite "borre", and "borró" from "borro".
 _ACCENTED_PAST = re.compile(rf"(?:ya |yo )?(?:(?:me|te|se|le|lo|la) )*(?:(?:{verbs.AR_STEMS})[éó]|\w+ió)\b")
 _FIRST_PERSON = re.compile(rf"(?:ya |yo )(?:(?:me|te|le|lo|la) )*(?:{verbs.AR_STEMS})[eo]\b")
@@ -61,6 +73,8 @@ def objections(request: Request) -> list[Guard]:
     found: list[Guard] = ["quoted"] if _QUOTED.match(folded) else []
     if _ACCENTED_PAST.match(request.text.lower()) or _FIRST_PERSON.match(folded):
         found.append("past")
+    if not request.asks and _STATEMENT.match(folded) and (request.exclaims or _EMPHASIS.search(folded)):
+        found.append("remark")
     found += [guard for guard, pattern in _OPENINGS.items() if _opens(pattern, folded, guard)]
     if dictation_start(folded) == len(folded):
         found += [guard for guard, pattern in _ENDINGS.items() if re.search(pattern, folded[-80:])]
@@ -73,6 +87,8 @@ def objections_to_change(request: Request, reading: str, args: Json) -> list[Gua
     found: list[Guard] = []
     if request.asks and (verbs.is_infinitive(request.text) or _SHALL_I.match(folded)):
         found.append("question")
+    if re.match("queria (?!que )", fold_in_place(request.text)):
+        found.append("past")  # "Quería borrar el informe" may be the start of a story.
     frame = _IN_QUOTES.sub(" ", folded[: dictation_start(folded)])
     if _CONDITION.search(frame):
         found.append("hypothetical")
@@ -80,6 +96,14 @@ def objections_to_change(request: Request, reading: str, args: Json) -> list[Gua
         frame = frame.replace(value, " ") if len(value) > 2 else frame
     frame = re.sub(_FORGET_NOT, " ", frame)
     return found + [guard for guard, pattern in _AROUND_A_CHANGE.items() if re.search(pattern, frame)]
+
+
+def objections_to_arguments(request: Request, args: Json) -> list[Guard]:
+    """An argument must not have swallowed a correction or a stray word. What is quoted or dictated is as meant."""
+    folded = fold_in_place(request.text)
+    meant = [folded[dictation_start(folded) :], *_IN_QUOTES.findall(folded)]
+    loose = (value for value in texts_in(args) if not any(value in part for part in meant))
+    return ["corrected"] if any(map(noise.is_unsettled, loose)) else []
 
 
 def may_waive(guard: Guard, risk: Risk) -> bool:

@@ -22,7 +22,7 @@ _PLACEHOLDERS = [
 ]
 _WORD = re.compile(r"[a-z_]{1,24}")
 _STEM_LETTERS = 5
-_SHORTHAND = {
+SHORTHAND = {
     "q": "que",
     "k": "que",
     "ke": "que",
@@ -47,7 +47,7 @@ def words(text: str) -> list[str]:
     if not plain.replace(" ", "").isalpha():
         for pattern, placeholder in _PLACEHOLDERS:
             plain = pattern.sub(placeholder, plain)
-    return [_SHORTHAND.get(word, word) for word in _WORD.findall(plain)[: limits.SCORED_WORDS]]
+    return [SHORTHAND.get(word, word) for word in _WORD.findall(plain)[: limits.SCORED_WORDS]]
 
 
 def stems(tokens: list[str]) -> list[str]:

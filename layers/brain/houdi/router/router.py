@@ -4,6 +4,7 @@ It acts alone only if no guard objects, an action's `hear` accounts for the whol
 the domain model agrees, and no other action understood it nearly as well.
 """
 
+import unicodedata
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -16,6 +17,7 @@ from houdi.chats.risk import Risk
 from houdi.router import chains, domains, guards, ngrams, offering, verbs
 from houdi.router.courtesy import Request, heard_part, request_of
 from houdi.router.guards import Guard
+from houdi.router.respelling import mended, rewrites
 from houdi.router.routes import Likeness, fingerprints, overlap, routes_of
 from houdi.router.tuning import Tuning
 from houdi.router.weights import CHAT, LABELS
@@ -25,6 +27,8 @@ from houdi_common.ports import Json
 
 _HEARD_ODDS = 60
 """How many times likelier a domain becomes when one of its actions understands the whole request."""
+_MOST_MENDS = 6
+"""A request with more misspelt words than this is left to the model."""
 _WORTH_HEARING = 0.05
 SAME_REQUEST = 0.75
 """The cosine from which a text is taken for a known mistake."""
@@ -65,6 +69,15 @@ class Decision:
     reason: str = ""
     """Why it does not act: a guard's name, `long`, `unheard`, `unsure`, `ambiguous` or `chain`."""
 
+    @property
+    def understood(self) -> list[Heard]:
+        return [*self.calls, *filter(None, [self.incomplete])]
+
+    @property
+    def heard(self) -> list[tuple[str, bool]]:
+        """The actions that it would run or ask about, and whether each is complete."""
+        return [(one.action.name, not one.missing) for one in self.understood]
+
 
 class Router:
     def __init__(self, catalog: Catalog, tuning: Tuning | None = None) -> None:
@@ -82,13 +95,31 @@ class Router:
     def route(self, text: str, situation: Situation) -> Decision:
         request = heard_part(text)
         decision = self._decide(request, situation, too_long=len(text) > limits.HEARD_CHARS)
-        if decision.calls or decision.incomplete:
+        if decision.reason in ("unheard", "chain"):
+            decision = self._respelled(text, situation) or decision
+        if decision.heard:
             return decision
         return replace(
             decision, offered=offering.worth_it(self.catalog, request, decision.offered, self._in_view(situation))
         )
 
-    def _decide(self, request: Request, situation: Situation, *, too_long: bool) -> Decision:
+    def _respelled(self, text: str, situation: Situation) -> Decision | None:
+        """With only the mends that hearing it takes, so that a title or a name stays as it was typed."""
+        text = unicodedata.normalize("NFC", text)
+        mends = self.routes.vocabulary.mends(text)
+        if not 0 < len(mends) <= _MOST_MENDS:
+            return None
+        decision = self._decide(request_of(mended(text, mends)), situation)
+        if not decision.heard:
+            return None
+        for mend in mends:
+            fewer = [other for other in mends if other != mend]
+            if fewer and (same := self._decide(request_of(mended(text, fewer)), situation)).heard == decision.heard:
+                mends, decision = fewer, same
+        arguments = (text for one in decision.understood for text in guards.texts_in(one.args))
+        return None if any(rewrites(mends, argument) for argument in arguments) else decision
+
+    def _decide(self, request: Request, situation: Situation, *, too_long: bool = False) -> Decision:
         whole = self._one(request, situation, too_long=too_long)
         if whole.reason not in ("", "unheard", "unsure", "ambiguous"):
             return whole
@@ -212,7 +243,7 @@ def hear(action: Action[Any], utterance: Utterance) -> Heard | None:
 
 def _objections(request: Request, heard: Heard) -> list[Guard]:
     stricter = guards.objections_to_change(request, heard.reading, heard.args) if heard.changes_state else []
-    return guards.objections(request) + stricter
+    return guards.objections(request) + stricter + guards.objections_to_arguments(request, heard.args)
 
 
 def _defers_an_order(heard: Heard) -> bool:

@@ -4,11 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from houdi.actions.catalog import Catalog
 from houdi.router import ngrams
+from houdi.router.respelling import Vocabulary
 from houdi.router.weights import LABELS
 
 
@@ -45,13 +46,18 @@ class Routes:
             for text in texts
         ]
         self._holders: dict[str, list[int]] = defaultdict(list)
-        vectors = [terms(ngrams.words(text)) for _, text, _ in self._sentences]
+        self._words = [ngrams.words(text) for _, text, _ in self._sentences]
+        vectors = list(map(terms, self._words))
         for number, vector in enumerate(vectors):
             for term in vector:
                 self._holders[term].append(number)
         self._rarest = math.log(len(vectors) + 2) ** 2
         self._rarity = {term: math.log((len(vectors) + 2) / len(held)) ** 2 for term, held in self._holders.items()}
         self._lengths = [math.sqrt(sum(map(self._rarity.__getitem__, vector))) for vector in vectors]
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(word for words in self._words for word in words)
 
     def likeness(self, tokens: list[str]) -> Likeness:
         shared: dict[int, float] = defaultdict(float)

@@ -2,6 +2,7 @@
 
 import re
 
+from houdi.spanish.hearing import fold_in_place
 from houdi_common.text import fold
 
 AR_STEMS = (
@@ -9,14 +10,18 @@ AR_STEMS = (
     "|complet|configur|cont|cuent|copi|cre|desactiv|descarg|despert|despiert|edit|ejecut|elimin|envi|explic|fij|guard"
     "|limpi|list|mand|marc|marqu|mat|modific|mostr|muestr|olvid|pas|program|quit|record|recuerd|acord|reenvi|reinici"
     "|renombr|reprogram|restaur|revis|sac|saqu|sum|tir|agregu|apagu|actualic|contest|vaci|arm|gener|instal|llam|dej"
+    "|ensen|enumer|consult|comprueb|organiz|organic|prepar|coloc|coloqu|anul|retir|ajust"
 )
 _OTHER_STEMS = (
     "abr|anad|dec|deshac|deten|escrib|hac|le|mov|muev|pon|pospon|respond|resum|tra|corr|suprim|traduc|comprim|sub"
+    "|establec"
 )
 _PRONOUNS = r"(?:me|te|se|nos)?(?:l[oae]s?)?"
 _ORDER = re.compile(rf"(?:(?:{AR_STEMS})a|(?:{_OTHER_STEMS})[ei]|di(?=me|le)|da(?=me)|haz|pon|deshaz){_PRONOUNS}\b")
 _INFINITIVE = re.compile(rf"(\w+[aeií])r({_PRONOUNS})\b", re.IGNORECASE)
 _IRREGULAR = {"digas": "di", "pongas": "pon", "hagas": "haz", "traigas": "trae", "des": "da", "deshagas": "deshaz"}
+_IRREGULAR |= {"establezcas": "establece"}
+_USTED = re.compile(r"(?P<verb>[a-z]{3,}?[ae])(?P<me>me)?\b")
 _SPELLINGS = (("ques", "ca"), ("gues", "ga"), ("ces", "za"), ("es", "a"), ("as", "e"))
 
 
@@ -38,6 +43,15 @@ def as_order(text: str) -> str:
 
 def from_subjunctive(verb: str) -> str:
     return _IRREGULAR.get(verb) or next(verb.removesuffix(old) + new for old, new in _SPELLINGS if verb.endswith(old))
+
+
+def from_usted(text: str, *, pleads: bool) -> str:
+    """ "Ponga" as "pon". Without "me" or a "por favor", "borre" could as well be "borré", and is left alone."""
+    found = _USTED.match(fold_in_place(text))
+    if found is None or is_order(text) or not (pleads or found["me"] or found["verb"].endswith("a")):
+        return text
+    order = from_subjunctive(found["verb"] + "s") + (found["me"] or "") + text[found.end() :]
+    return order if is_order(order) else text
 
 
 def with_pronouns(text: str, *pronouns: str | None) -> str:

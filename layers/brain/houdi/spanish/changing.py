@@ -17,7 +17,7 @@ def changed(schedule: Schedule, due: float, phrase: str, now: datetime) -> Sched
     """`schedule`, next due at `due`, as `phrase` leaves it."""
     phrase = _ORIGIN.sub("", phrase)
     parts, current = times.parts_of(phrase, whole=True), schedule.local(due)
-    if due <= now.timestamp() and not schedule.repeat:
+    if due <= now.timestamp() and not schedule.repeat and not (parts.unit and not parts.interval):
         return times.resolve(parts, now)
     if parts.past or parts.vague or parts.interval or (parts.offset and parts.offset.seconds and not schedule.repeat):
         return times.resolve(parts, now)
@@ -25,6 +25,8 @@ def changed(schedule: Schedule, due: float, phrase: str, now: datetime) -> Sched
     if parts.given == {"shift"} and parts.shift:
         return _shifted(schedule, current, parts, now)
     timed = _with_time(parts, old)
+    if parts.repeats and not (parts.has_date or parts.weekdays or parts.monthdays or parts.nth):
+        return _from_its_own_day(schedule, current, timed, now)
     if parts.repeats or (parts.has_date and (parts.has_time or not schedule.repeat)):
         return times.resolve(timed, now)
     if schedule.repeat:
@@ -36,6 +38,16 @@ def changed(schedule: Schedule, due: float, phrase: str, now: datetime) -> Sched
         if unclear.trouble != "past":
             raise
         return times.resolve(parts, now)
+
+
+def _from_its_own_day(schedule: Schedule, current: datetime, parts: Parts, now: datetime) -> Schedule:
+    """A repetition that names no day starts on the one that it had, and so keeps its weekday or day of the month."""
+    if parts.interval or (parts.unit == "day" and parts.every == 1):
+        return times.resolve(parts, now)
+    if schedule.repeat and parts.unit == "week" and not schedule.repeat.nth and schedule.repeat.weekdays:
+        parts = replace(parts, weekdays=tuple(schedule.repeat.weekdays))
+    own = replace(parts, day=current.day, month=current.month, year=current.year)
+    return times.resolve(own, now.astimezone(current.tzinfo))
 
 
 def _clock(seconds: int) -> Clock:

@@ -9,7 +9,7 @@ from itertools import accumulate
 from houdi.spanish.grammar import rules_for
 from houdi.spanish.parts import Parts, Unclear
 from houdi.spanish.patterns import Strength
-from houdi.spanish.words import tokens
+from houdi.spanish.words import folded, tokens
 from houdi_common.limits import schedule as limits
 
 EXAMPLES = "Por ejemplo: «en 20 minutos», «mañana a las 9» o «todos los lunes a las 8»."
@@ -118,6 +118,16 @@ def find(text: str) -> Found | None:
     kept = [text[start:end].strip(" ,") for start, end in zip(edges[::2], [*edges[1::2], len(text)], strict=True)]
     phrase = ", ".join(text[start:end] for start, end in zip(edges[1::2], edges[2::2], strict=True))
     return Found(parts, phrase, kept[0].strip(), " ".join(filter(None, kept[1:])).strip(), describes)
+
+
+def is_coming(found: Found) -> bool:
+    """Whether a statement's time is one still to come, rather than a habit, a memory, a birthday or a name."""
+    before, rest = folded(found.before), folded(found.rest)
+    yearly = found.parts.month and before and re.search(r"\b(?:cumple|aniversario|santo\b)", before)
+    is_a_name = re.search(r"\b(?:llama|llamo|apellida|calle|avenida|av\.?|santo|san|colonia|barrio|de)$", before)
+    happened = re.search(r"\b(?:fue|fui|era|naci|nacio|nacieron|murio|estuve|tuve|desde|me case)\b", rest)
+    dated = found.parts.has_date or found.parts.offset
+    return bool(dated) and not (found.parts.past or found.parts.repeats or yearly or is_a_name or happened)
 
 
 def _pieces(words: str, starts: list[int]) -> list[_Piece]:

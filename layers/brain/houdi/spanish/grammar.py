@@ -36,7 +36,9 @@ _rule(
     lambda m: Parts(days_ahead=(7 if m["n"] == "8" else 14) + (m["day"] == "manana")),
 )
 _rule(_LENGTHS, _FROM + r"(?:otr[oa]s? )?{SPAN}(?:mas (?!tarde))?", lambda m: Parts(offset=meanings.span_of(m)))
-_rule("U", r"^(?!(?:[6-9]|\d\d) Uhour )(?!\S+ hs )(?:\+ )?{SPAN}$", lambda m: Parts(offset=meanings.span_of(m)))
+_rule(
+    "U", r"^(?!(?:[6-9]|\d\d) Uhour |\S+ hs |medio Uday )(?:\+ )?{SPAN}$", lambda m: Parts(offset=meanings.span_of(m))
+)
 _rule(
     "habil|labora",
     _FROM + r"(?P<n>[1-9]\d{0,2}|un) Uday {WORKING}",
@@ -213,6 +215,7 @@ _rule(
     meanings.clock,
     _WEAK,
 )
+_rule("a #", r"(?:(?<=manana )|(?<=hoy )|(?<=W\d ))a {HOUR}{MINUTES}{TAIL}", meanings.clock, _WEAK)
 _rule("#:#", r"(?:las? )?(?=\d\d?:\d\d){HOUR}{MINUTES}{TAIL}", meanings.clock)
 _rule(
     "punto|am |pm |la manana|la tarde|la noche|madrugada|medi",

@@ -19,6 +19,16 @@ _PARTS = {
     "noche": range(21, 24),
 }
 """The hour that each stands for, and the later ones that will do once that has passed today."""
+WHOLE_PARTS = {
+    "madrugada": range(6),
+    "manana": range(12),
+    "am": range(12),
+    "mediodia": range(12, 15),
+    "tarde": range(12, 21),
+    "pm": range(12, 24),
+    "noche": range(19, 24),
+}
+"""Every hour that each may mean, when it tells which task is meant."""
 _EARLY = {"tarde": 14, "noche": 20, "madrugada": 5}
 
 

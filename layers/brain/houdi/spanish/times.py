@@ -16,7 +16,7 @@ from houdi_common.limits import schedule as limits
 
 _WAKING = re.compile(r"\b(?:desp[ie]+rt|levant(?:ar|a)me)")
 _NAP_SECONDS = 2 * HOUR
-_FILLER = re.compile(r"(?:\W|\b(?:para|a|al|de|el|mejor|por|favor|porfa|aprox|nomas|sin falta|inclusive|solo)\b)*")
+_FILLER = re.compile(r"(?:\W|\b(?:para|a|al|del?|el|mejor|por|favor|porfa|aprox|nomas|sin falta|inclusive|solo)\b)*")
 _SOON_SECONDS = 4 * HOUR
 """A bare hour may fall in the small hours if they are this near."""
 

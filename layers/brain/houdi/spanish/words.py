@@ -6,7 +6,9 @@ file names, quotations and Chile's meal "la once" become `_`, which no rule matc
 
 import re
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
+from houdi.spanish import spelling
 from houdi.spanish.hearing import fold_in_place
 
 WEEKDAYS = ("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo")
@@ -47,7 +49,7 @@ _SPELLINGS = {
     "Uminute": "minuto minutos minutito minutitos minutico minuticos minutillo minutillos min mins m",
     "Uhour": "hora horas horita horitas horica",
     "hs": "h hs hr hrs",
-    "Uday": "dia dias diita diitas",
+    "Uday": "dia dias diita diitas dais dsia",
     "Uweek": "semana semanas semanita semanitas sem",
     "Umonth": "mes meses mesecito mesecitos",
     "Uyear": "ano anos anio anios anito anitos",
@@ -81,25 +83,35 @@ _SPELLINGS = {
     "despues": "desp dsp dps",
     "excepto": "salvo exceptuando",
     "aca": "aqui",
+    "a": "ha aa",
+    "las": "lsa als",
+    "los": "lso",
+    "cada": "cda cad",
 }
-_MISTYPED = (
-    "manana lunes martes miercoles jueves viernes sabado domingo minutos "
-    "febrero agosto septiembre octubre noviembre diciembre"
+_CANONICAL = {typed: word for word, spellings in _SPELLINGS.items() for typed in spellings.split()}
+_MISTYPED = re.findall(
+    r"\w+",
+    """manana lunes martes miercoles jueves viernes sabado sabados domingo domingos minutos segundos horas semana
+    semanas meses febrero agosto septiembre octubre noviembre diciembre tarde noche madrugada mediodia medianoche
+    temprano media cuarto todos todas proximo proxima pasado dentro despues diariamente quincena cuatro cinco siete
+    nueve quince veinte treinta cuarenta""",
 )
-_REAL_WORDS = {"anana", "unes", "artes", "mates", "mares", "marte", "vienes", "domino", "gosto"}
-
-
-def _slips(word: str) -> set[str]:
-    """With a letter dropped or doubled, two swapped, or b for v."""
-    places = range(len(word))
-    dropped = {word[:at] + word[at + 1 :] for at in places}
-    doubled = {word[: at + 1] + word[at:] for at in places}
-    swapped = {word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :] for at in places}
-    return (dropped | doubled | swapped | {word.replace("v", "b")}) - _REAL_WORDS
-
-
-_CANONICAL = {spelling: word for word, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_CANONICAL = {slip: _CANONICAL.get(word, word) for word in _MISTYPED.split() for slip in _slips(word)} | _CANONICAL
+"""These are read with any one letter wrong, missing, extra or swapped. The other time words, only by ear."""
+REAL_WORDS = re.compile(
+    r"anana|banana|macana|manada|manzana|marana|[fnty]unes|unes|lines|luces|lunas|[cm]?artes?|mal?tes|mares|partes"
+    r"|marte[ln]s?|martos|jueces|mueves?|ciernes|vienes|sa(?:bat|bid|cad|lad|nad)os?|domin(?:ga|i?o)s?|minut[ae]s"
+    r"|seg(?:uido|unda)s|segundo|h[ae]ras|hojas|honras|hordas|[bcdlmn]oras|emanas?|samana|semanal|[br]eses|eses|memes"
+    r"|mesas|metes|ferrero|gosto|a[cnp]g?osto|arde|tard[ao]|tarden|anoche|[cmr]oche|temprana|[cp]edia|mejia"
+    r"|medi(?:[acdlnrst]a|a[lnrs]|[or])|metia|cu(?:anto|art(?:a|os)|arzo|adro)|[bcjlmnpr]od[ao]s|to[cgmnpr][ao]s"
+    r"|toldos|tod[ao]|aproxim[ao]|projimo|[bc]?asado|pa[gpr]ado|pasa(?:da|dos|dor|lo|ndo)|p(?:aus|[eio]s)ado|[ac]?d?entro"
+    r"|quincenal|cinto|circo|cisco|siente|site|nieve|nuev[ao]|vente"
+)
+"""One letter from a time word, and yet words of their own."""
+_SHORT = "hoy dia dias cada hora minuto mes ano anos menos medio viene este esta finde fin am pm min hs hasta alas"
+TIME_WORDS = frozenset([*_MISTYPED, *_NUMBERS, *MONTH_NUMBERS, *_SHORT.split()])
+_IN_FULL = {f"W{number}": name for number, name in enumerate(WEEKDAYS)} | {"manana": "mañana", "hoy": "hoy"}
+LINKS = frozenset({"a", "al", "de", "del", "el", "en", "la", "las", "los", "por", "y"})
+"""What ties time words together."""
 _MONTH = "(?:ene|feb|mar|abr|may|jun|jul|ago|sep|set|oct|nov|dic)[a-z]{0,7}"
 _TOKEN = re.compile(
     rf"""(?P<opaque>"[^"]*"|“[^”]*”|«[^»]*»|`[^`]*`|[$€]\ ?\d[\d.,]*|\d[\d.,]*\ ?%
@@ -111,7 +123,7 @@ _TOKEN = re.compile(
     |(?P<month>{_MONTH}(?=[-/.]?\d)|(?<=\d[-/.]){_MONTH}\b)
     |(?P<glued>(?:las?|h)(?=\d)|(?<=\d)t(?=\d)|(?<=\d)y(?=media|cuarto)|c/|l-v\b)
     |(?P<every>(?:tod[oa]|to[oa]?s)(?=\ l[oa]s\ ))
-    |(?P<clipped>(?<=todos\ )lo(?=\ (?:dia|lun|mar|mi|jue|vie|sab|dom)))
+    |(?P<clipped>\blo(?=\ (?:dias?|lunes?|martes?|miercoles?|jueves?|viernes?|sabados?|domingos?)\b))
     |(?P<name>[a-z]+(?:(?:[_@\\\d]|[./:-]+(?=[a-z\d]))[\w@\\/.:?=&%-]*))
     |[a-z]+|\S""",
     re.VERBOSE | re.ASCII,
@@ -130,13 +142,46 @@ def folded(text: str) -> str:
     return re.sub(r"[\s\u200b-\u200f\ufeff]", " ", fold_in_place(text)).replace("º", "°")
 
 
+@lru_cache(maxsize=2048)
+def respelled(word: str) -> str:
+    """The time word that a folded word stands for, if it is one that was mistyped. Otherwise, the same."""
+    if word in TIME_WORDS or word in _CANONICAL or not word.isalpha() or REAL_WORDS.fullmatch(word):
+        return word
+    if known := _by_ear().get(spelling.sound(word)):
+        return known
+    if (word[:-1] in TIME_WORDS and word[-1] in "ay") or (word[1:] in TIME_WORDS and word[0] == "y"):
+        return word  # Two words, as in "de lunesa viernes".
+    unstretched = re.sub(r"(.)\1{2,}", r"\1", word)
+    near = [known for known in _MISTYPED if spelling.within(1, unstretched, known)]
+    return near[0] if len({_CANONICAL.get(known, known) for known in near}) == 1 else word
+
+
+def spelled_out(text: str) -> str:
+    """`text` with its mistyped or abbreviated days, and parts of the day, in full. Names are left alone."""
+
+    def in_full(typed: re.Match[str]) -> str:
+        word = respelled(folded(typed[0]))
+        meant = _IN_FULL.get(_CANONICAL.get(word, word), word if word in _MISTYPED else typed[0])
+        is_name = typed[0].istitle() and typed.start() > 0
+        return typed[0] if is_name or folded(typed[0]) in TIME_WORDS else meant
+
+    return re.sub(r"[^\W\d]+", in_full, text)
+
+
+@cache
+def _by_ear() -> dict[str, str]:
+    """With the longer ones as they are abbreviated, by their consonants."""
+    clipped = {re.sub("[aeiou]", "", word): word for word in _MISTYPED if len(re.sub("[aeiou]", "", word)) > 2}
+    return {spelling.sound(typed): word for typed, word in clipped.items() if len(spelling.sound(typed)) > 2} | {
+        spelling.sound(word): word for word in sorted(TIME_WORDS | LINKS) if len(word) > 1
+    }
+
+
 def tokens(text: str) -> list[Token]:
     found: list[Token] = []
     spelled = 0  # The value of the number in words that the last token holds.
     for match in _TOKEN.finditer(folded(text)):
-        word, start = match[0], match.start()
-        if match.lastgroup == "opaque":
-            word = "_"
+        word, start = "_" if match.lastgroup == "opaque" else respelled(match[0]), match.start()
         value = _NUMBERS.get(word, 1 if word in ("un", "una") else None)
         joined = found[-1].word == "y" if found else False
         total = _compound(spelled, value, joined) if spelled and value else None
@@ -146,7 +191,7 @@ def tokens(text: str) -> list[Token]:
         number = total or _NUMBERS.get(word)
         if word != "y" or joined:
             spelled = number or 0
-        found.append(Token(_canonical(match) if number is None else str(number), start, match.end()))
+        found.append(Token(_canonical(match, word) if number is None else str(number), start, match.end()))
     return found
 
 
@@ -158,13 +203,12 @@ def _compound(before: int, value: int, joined: bool) -> int | None:
     return before + value if before % (1000 if value >= 100 else 100) == 0 else None
 
 
-def _canonical(match: re.Match[str]) -> str:
-    word = match[0]
+def _canonical(match: re.Match[str], word: str) -> str:
     match match.lastgroup:
         case "opaque" | "name":
             return "_"
         case "meridiem":
-            return word[0] + "m"
+            return match[0][0] + "m"
         case "clock":
             return re.sub(r"\D", ":", word)
         case "ordinal":

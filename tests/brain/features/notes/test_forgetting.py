@@ -66,7 +66,12 @@ def test_what_may_only_mean_never_mind_asks_before_deleting(world):
     world.send("/deny")
     assert "prepara el informe" in everything_stored(world)
     world.send("/remember el wifi se corta de noche")
-    assert "Borré 1 nota" in world.send("olvida lo del wifi")
+    for text in ("olvida lo del wifi", "olvídate del wifi", "olvidate de mi wifi"):
+        asked = world.send(text)
+        assert (asked.status, "el wifi se corta de noche" in asked) == ("waiting", True)
+        world.send("/deny")
+    world.send("olvídate de lo del wifi")
+    assert "Borré 1 nota" in world.send("sí")
 
 
 def test_a_summary_being_written_cannot_bring_it_back(world):

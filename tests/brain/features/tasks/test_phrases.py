@@ -134,7 +134,6 @@ def test_a_follow_up_needs_a_task_in_view(text, action):
         "recuérdame qué te dije ayer",
         "recuérdame cuál es la clave del wifi",
         "recuérdame la dirección de la reunión de mañana",
-        "recordá que mañana es mi cumpleaños",
         "avísame si llueve mañana",
         "avisame cuando termine el backup",
         "no me recuerdes nada mañana",

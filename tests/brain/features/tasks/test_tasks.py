@@ -266,3 +266,43 @@ def test_overdue_reminders_keep_their_order(world):
     for minutes in range(1, 7):
         world.send(f"/task add en {minutes} minutos | paso {minutes}")
     assert re.findall(r"paso (\d)", world.wait(3600).text) == list("123456")
+
+
+@pytest.mark.parametrize(
+    ("when", "change", "said"),
+    [
+        ("el jueves a las 18:00", "que sea todas las semanas", "jueves 11 de marzo, a las 18:00"),
+        ("el 15 a las 10", "hazlo todos los meses", "lunes 15 de marzo a las 10:00"),
+        ("el 3 de mayo a las 8", "que sea todos los años", "lunes 3 de mayo a las 08:00"),
+        ("el viernes a las 9", "que sea cada dos semanas", "viernes 12 de marzo a las 09:00"),
+        ("el viernes a las 9", "que sea todos los lunes", "lunes 15 de marzo a las 09:00"),
+    ],
+)
+def test_a_repetition_that_names_no_day_keeps_the_reminders_own(world, when, change, said):
+    world.send(f"recordame {when} regar")
+    heard = world.send(change)
+    assert said in heard
+    assert "Se repite" in heard
+
+
+def test_timers_are_listed_and_cancelled_apart_from_reminders(world):
+    for text in ("recordame mañana a las 9 regar", "pon un temporizador de 5 minutos", "pon un timer de 9 minutos"):
+        world.send(text)
+    listed = world.send("muéstrame mis temporizadores").text
+    assert (listed.count("Temporizador"), "regar" in listed) == (2, False)
+
+    assert "regar" not in world.send("cancela todos los temporizadores")
+    assert "Eliminé 2 tareas" in world.send("sí")
+    assert "regar" in world.send("/task")
+
+
+def test_an_appointment_is_booked_found_and_cancelled_in_a_calendars_words(world):
+    world.send("recordame mañana a las 9 regar")
+    assert "«cita con el dentista»" in world.send("programa una cita con el dentista el viernes a las 4 de la tarde")
+    assert "regar" not in world.send("¿a qué hora es mi cita con el dentista?")
+    assert "dentista" in world.send("¿qué hay en mi calendario el viernes por la tarde?")
+    assert "Ninguna" in world.send("¿tengo alguna cita el viernes por la mañana?")
+
+    assert "dentista" in world.send("quita la cita con el dentista de mi calendario")
+    assert "regar" in world.send("borra el próximo evento")
+    assert "No tienes tareas" in world.send("/task")

@@ -69,8 +69,15 @@ def test_past_the_limit_a_fit_learns_from_the_newest_requests(monkeypatch):
 def test_a_version_stored_in_format_1_decides_as_it_did():
     tuning = Tuning.unpack(FORMAT_1)
     decision = Router(app.catalog(), tuning).route("chirimbolo", SITUATION)
+    tuned, shipped = (Router(app.catalog(), each).scores("chirimbolo") for each in (tuning, Tuning()))
+    added = {label: round(after - before, 2) for label, after, before in zip(LABELS, tuned, shipped, strict=True)}
 
-    assert (decision.domain, decision.confidence) == ("shell", pytest.approx(0.3186334302))
+    assert decision.domain == "shell"
+    assert {label: score for label, score in added.items() if score} == {
+        "shell": 1.6,
+        "documents": -0.03,
+        "chat": -1.51,
+    }
     assert tuning.negatives == FORMAT_1["negatives"] and Tuning.unpack(tuning.pack()) == tuning
     assert Tuning.unpack({**FORMAT_1, "corrections": {}, "negatives": {}}) == Tuning()
 

@@ -36,6 +36,7 @@ from houdi_common.text import fold, list_in_words, shorten
 
 _FORGET, _DELETE_MENTIONS = "memory.forget", "memory.delete-mentions"
 _EVERYTHING = ("todo", "all")
+_SHOWN_NOTES = 5
 _KINDS = {
     erasing.NOTES: ("nota", "notas"),
     erasing.MESSAGES: ("mensaje", "mensajes"),
@@ -48,7 +49,7 @@ _KINDS = {
 class Forget(Arguments):
     what: str = Field(description="Palabras que aparecen en lo que hay que borrar")
     unsure: SkipJsonSchema[bool] = False
-    """«Olvida lo del informe» may only mean "never mind", unless there is a note about it."""
+    """«Olvida lo del informe» may only mean "never mind", so nothing goes without a yes."""
 
 
 def prepare_forget(ctx: Context, args: Forget) -> Prepared[Forget]:
@@ -68,11 +69,13 @@ def prepare_forget(ctx: Context, args: Forget) -> Prepared[Forget]:
             raise Refusal("Ese número no es de una búsqueda reciente, o ya lo borré. Busca con `/memory search`.")
     matches = _forgetting(ctx, what).matches
     count = sum(map(matches, known))
-    in_doubt = args.unsure and not any(map(matches, erasing.texts(ctx.services, owner, chats=())))
-    if in_doubt and not count:
+    if args.unsure and not count:
         raise Refusal("De acuerdo. No tenía nada guardado con esas palabras.")
     preview = f"Borrar para siempre lo que menciona «{plain(shorten(what, 200))}». Coincidencias: {count}."
-    risk = Risk.DANGER if in_doubt or count > limits.FORGET_WITHOUT_APPROVAL else None
+    if args.unsure:
+        noted = list(filter(matches, erasing.texts(ctx.services, owner, chats=())))[:_SHOWN_NOTES]
+        preview += "".join(f"\n- {plain(shorten(' '.join(text.split()), 200))}" for text in noted)
+    risk = Risk.DANGER if args.unsure or count > limits.FORGET_WITHOUT_APPROVAL else None
     return Prepared(Forget(what=what), preview, "Borrar recuerdos", risk=risk)
 
 

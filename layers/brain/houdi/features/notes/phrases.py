@@ -4,7 +4,10 @@ import re
 
 from houdi.router.verbs import is_infinitive
 from houdi.spanish import indexing
+from houdi.spanish.finding import find, is_coming
 from houdi.spanish.hearing import Utterance, matching
+from houdi.spanish.leftovers import is_nearly_another_time
+from houdi.spanish.parts import Unclear
 from houdi.spanish.reading import MEMORY_FILE
 from houdi_common.ports import Json
 from houdi_common.text import fold
@@ -62,8 +65,18 @@ def note(utterance: Utterance) -> Json | None:
     if args is None:
         return None
     opening, text = utterance.text.removesuffix(args["text"]).rstrip().lower(), fold(args["text"])
-    is_errand = _TO_DO.search(text) or (opening.endswith(":") and is_infinitive(text))
+    is_errand = (
+        _TO_DO.search(text) or _has_a_coming_date(args["text"]) or (opening.endswith(":") and is_infinitive(text))
+    )
     return None if is_errand or opening.endswith("qué") else _single(args, "text")
+
+
+def _has_a_coming_date(fact: str) -> bool:
+    try:
+        found = find(fact)
+    except Unclear:
+        return True
+    return is_coming(found) if found else is_nearly_another_time(" ".join(fact.split()[:2]))
 
 
 status = matching(
@@ -128,9 +141,11 @@ def forgetting(utterance: Utterance) -> Json | None:
         rf"(?:{_FORGET}|{_DELETE}) {told} (?P<what>.+)",
         rf"{_DELETE} de {_MEMORY}(?: {told}| lo del?| que)? (?P<what>.+)",
         rf"{_DELETE} (?:lo del? )?(?P<what>.+) de tu memoria",
-        rf"{_FORGET} (?:que |todo (?:sobre|lo del?) |(?=mis? ))(?P<what>.+)",
+        rf"{_FORGET} (?:que |todo sobre )(?P<what>.+)",
     )
-    args = clear or utterance.match(rf"{_FORGET} (?:lo del? |(?=(?:el|la) ))(?P<what>.+)")
+    args = clear or utterance.match(
+        rf"{_FORGET}(?: (?:todo )?lo del? | (?=(?:el|la|los|las|mis?) )|(?<=de)l )(?P<what>.+)"
+    )
     subject = set(indexing.meaningful(indexing.split(args["what"]))) if args else set()
     if not (subject and _single(args, "what")) or subject & _VAGUE or _HARDWARE.search(utterance.folded):
         return None

@@ -24,7 +24,8 @@ _ID = re.compile(rf"[2-9][A-Z2-9]{{{tasks.ID_LENGTH - 2}}}[A-Z]")
 _LAST = ("last", "ultima", "ultimo", "la ultima", "el ultimo")
 _EMPTY_WORDS = frozenset(
     re.findall(
-        r"\w+", "el la los las de del a al para pa pal que mi mis un una y en con por sobre lo tarea recordatorio aviso"
+        r"\w+",
+        "el la los las de del a al para pa pal que mi mis un una y en con por sobre lo tarea recordatorio aviso evento",
     )
 )
 _ALARMS = ("alarma", "despertar")
@@ -66,6 +67,8 @@ def several(ctx: Context, reference: str, *, delivered: bool = False) -> list[Ta
         return [pending[number - 1]]
     if fold(reference) in _LAST:
         return [max(pending, key=lambda task: task.created)]
+    if reference == tasks.NEXT:
+        return [next((task for task in pending if task.timer), pending[0])]
     if found := described(pending, reference, tasks.said_at(ctx)):
         return found
     raise Refusal(f"No encontré una tarea como «{plain(shorten(reference, 80))}». Las ves con `/task list`.")
@@ -144,11 +147,15 @@ def _is_due(task: Task, parts: Parts, now: datetime) -> bool:
         return (due.toordinal() - 1) // 7 - (now.toordinal() - 1) // 7 == parts.weeks_ahead
     if parts.months_ahead is not None and parts.day is None:
         return (due.year - now.year) * 12 + due.month - now.month == parts.months_ahead
+    if parts.month is not None and parts.day is None and not parts.nth:
+        return due.month == parts.month and parts.year in (None, due.year)
     if parts.has_date:
         day = days.candidates(holidays.dated(parts, str(now.tzinfo)), now.date())[0]
         start = datetime.combine(day, datetime.min.time(), now.tzinfo).timestamp()
         that_day = task.due if task.due >= start else task.schedule.after(start - 1)
         if that_day is None or (due := datetime.fromtimestamp(that_day, now.tzinfo)).date() != day:
             return False
+    if parts.part and not parts.clocks:
+        return due.hour in hours.WHOLE_PARTS[parts.part]
     readings = [at % hours.DAY for clock in parts.clocks or () for at in hours.readings(clock, parts)]
     return not readings or due.hour * hours.HOUR + due.minute * 60 in readings

@@ -12,7 +12,7 @@ from houdi.actions.context import Context
 from houdi.base.markdown import code, plain
 from houdi.chats.risk import Risk
 from houdi.features.tasks import choosing, tasks
-from houdi.features.tasks.phrases.existing import hear_list
+from houdi.features.tasks.phrases.asking import hear_list
 from houdi.features.tasks.tasks import Task
 from houdi.roster.people import Role
 from houdi.spanish.saying import moment_in_words, repeat_in_words

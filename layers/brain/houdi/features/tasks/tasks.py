@@ -26,6 +26,8 @@ from houdi_common.records import Record
 KIND = "task"
 """Of its listings and its focus."""
 ID_LENGTH = 5
+NEXT = "next"
+"""Names the task that is due soonest."""
 
 
 def new_id() -> str:

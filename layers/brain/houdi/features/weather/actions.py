@@ -21,7 +21,6 @@ from houdi.features.weather.phrases import About
 from houdi.features.weather.places import locate, town_in_memory, town_key
 from houdi.features.weather.report import USUAL_DAYS, report
 from houdi.spanish.countries import country_named, country_of
-from houdi.spanish.hearing import matching
 from houdi_common.limits import web as limits
 from houdi_common.text import fold
 
@@ -158,6 +157,7 @@ ACTIONS: list[Action[Any]] = [
             "¿llevo paraguas hoy?",
             "¿debo llevar paraguas hoy?",
             "¿debería usar abrigo?",
+            "¿puedo salir en sandalias?",
             "¿cómo va a estar el tiempo el sábado en Viña del Mar?",
             "¿hará calor esta tarde?",
             "decime la temperatura en Córdoba, España",
@@ -204,12 +204,7 @@ ACTIONS: list[Action[Any]] = [
             "configura mi ciudad como Monterrey",
         ],
         counterexamples=["mi ciudad es muy linda", "usa otra fuente para el clima"],
-        hear=matching(
-            r"mi ciudad para el (?:clima|tiempo|pronostico) es (?P<place>[a-z ,.]{2,60})",
-            r"usa (?!otr|un|es[ae] |grados|celsius|fahr)(?P<place>[a-z ,.]{2,60}) para el (?:clima|pronostico)",
-            r"(?:cambia|configura) mi ciudad (?:a|por|como) (?!.* y )(?P<place>[a-z ,.]{2,60})",
-            r"(?:pon|pone|guarda) (?P<place>[a-z ,.]{2,60}) como mi ciudad",
-        ),
+        hear=phrases.hear_town,
         tool="set_weather_town",
         guarded=True,
     ),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from houdi.spanish.hearing import fold_in_place
-from houdi.spanish.words import MONTH_NUMBERS, WEEKDAYS
+from houdi.spanish.words import MONTH_NUMBERS, WEEKDAYS, spelled_out
 from houdi_common.text import fold
 
 _WEEKDAYS = [fold(name) for name in WEEKDAYS]
@@ -23,7 +23,7 @@ _WEEKDAY = "|".join(_WEEKDAYS)
 _HOURS = (
     rf"(?:a eso de|como a|alrededor de|a|sobre|hacia|para|tipo) las? (?P<hour>{_N})(?::\d\d| y media)?"
     r"(?: ?(?P<half>[ap])\.? ?m\.?| ?hs?| horas| de la (?P<of>manana|tarde|noche|madrugada))?"
-    r"|(?:(?:por|en|a|de|durante|para) la|(?:para |de |durante )?esta|al|a|(?<=hoy )de) "
+    r"|(?:(?:por|en|a|de|durante|para) la|(?:para |de |durante )?esta|al|a|(?<=hoy )de|de(?= noche)) "
     rf"(?P<part>{'|'.join(_PARTS)})"
 )
 _DAYS = (
@@ -31,14 +31,14 @@ _DAYS = (
     r"(?P<now>ahora mismo|ahora|ahorita|(?:este|estos) momentos?|actualmente)"
     r"|(?P<both>hoy y manana)|(?:el )?(?P<two>sabado y (?:el )?domingo)"
     r"|(?P<today>mas tarde hoy|hoy(?: en dia| dia| mismo)?|mas tarde|luego|al rato|un rato|el resto del dia"
-    r"|las proximas horas)"
+    r"|las proximas horas|todo el dia|pronto)"
     r"|(?P<after>pasado manana)|(?P<tomorrow>manana)"
     rf"|(?:(?:el|del|este) )?(?:proximo )?(?P<weekend>fin de semana|finde)(?: {_COMING})?"
     rf"|(?P<next_week>(?:la )?proxima semana|(?:la )?semana {_COMING}|la otra semana)"
     r"|(?P<week>(?:toda )?(?:esta|la) semana|el resto de la semana|(?:los )?proximos dias|estos dias)"
-    rf"|(?:(?:los )?(?:proximos|siguientes)|los|de|a|para) (?P<span>{_N}) dias"
+    rf"|(?:(?:los )?(?:proximos|siguientes)|los|de|a|para|durante) (?P<span>{_N}) dias"
     rf"|(?:dentro de|en) (?P<ahead>{_N}) (?P<unit>dias?|semanas?)"
-    rf"|(?:el|del) (?:(?:{_WEEKDAY}) )?(?P<day>\d{{1,2}})"
+    rf"|(?:el|del) (?:(?:{_WEEKDAY}) )?(?P<day>{_N})"
     rf"(?: de (?P<month>{'|'.join(MONTH_NUMBERS)})|/(?P<number>\d\d?))"
     rf"|(?<!santo )(?:(?:el|del|este) )?(?P<next>proximo )?(?P<weekday>{_WEEKDAY})(?P<coming> {_COMING})?"
     r"(?: de esta semana)?"
@@ -58,6 +58,7 @@ class Period:
 
 def split(text: str) -> tuple[str, str]:
     """`text`, which is NFC, without what says when; and that part."""
+    text = spelled_out(text)
     folded, taken = fold_in_place(text), []
     for pattern in _PATTERNS:
         if match := re.search(pattern, folded):
@@ -69,7 +70,7 @@ def split(text: str) -> tuple[str, str]:
 
 def resolve(phrase: str, today: date) -> Period | None:
     """None if some of the phrase is not understood, or it names a date that does not exist."""
-    rest = " ".join(fold(phrase).split())
+    rest = " ".join(fold(spelled_out(phrase)).split())
     said: dict[str, str] = {}
     for pattern in _PATTERNS:
         if match := re.search(pattern, rest):
@@ -98,7 +99,8 @@ def _days(said: dict[str, str], today: date) -> tuple[int, int]:
         return ahead or (7 if said.keys() & {"next", "coming"} else 0), 1
     if "day" in said:
         month = MONTH_NUMBERS[said["month"]] if "month" in said else int(said["number"])
-        day = date(today.year + ((month, int(said["day"])) < (today.month, today.day)), month, int(said["day"]))
+        number = _number(said["day"])
+        day = date(today.year + ((month, number) < (today.month, today.day)), month, number)
         return (day - today).days, 1
     if "ahead" in said:
         return _number(said["ahead"]) * (7 if said["unit"].startswith("semana") else 1), 1

@@ -6,7 +6,10 @@ from dataclasses import replace
 from typing import Literal
 
 from houdi.features.weather import periods
-from houdi.spanish.hearing import Utterance
+from houdi.spanish import leftovers
+from houdi.spanish.countries import country_named
+from houdi.spanish.hearing import Utterance, matching
+from houdi.spanish.zones import zone_named
 from houdi_common.ports import Json
 from houdi_common.text import fold
 
@@ -18,7 +21,9 @@ _TELL = (
     r"|consultar|revisa|checa|chequea|comprueba|comprobar|confirma|mira|fijate|ver|averigua|encuentra|sabes|sabe"
     r"|sabrias decirme|cachai|crees|dicen|se supone|se espera|es probable|sera|(?:tienes|tenes) (?:alguna )?idea de"
     r"|informame(?: de| sobre)?|informacion (?:de|sobre)"
-    r"|(?:quiero|quisiera|necesito|me gustaria|queria)(?: saber| ver| conocer)?) )?(?:si |que (?=va|ll|ha|nev|niev))?"
+    r"|obtener|obten|hazme saber|hacer saber|hacerme saber|dejame ver|dime sobre|hablame de"
+    r"|(?:quiero|quisiera|necesito|me gustaria|queria)(?: saber| ver| conocer|(?= (?:el|la|un) ))) )?(?:si "
+    r"|(?<= )que (?=va|ll|ha|nev|niev|est))?"
 )
 _WILL = r"(?:(?:se )?(?:va|van|ira|vaya|vuelve|volvera) a |va |puede |podria |sigue |seguira |va a seguir )"
 _IS = (
@@ -39,13 +44,13 @@ _CHANCE = (
 _NEED = (
     r"(?:(?:necesito|necesitare|voy a necesitar|debo|deberia|tengo que|tendre que|hay que|(?:me )?(?:hace|hara) falta"
     r"|(?:me )?conviene|es necesario|sera necesario|ocupo)"
-    r"(?: (?:de )?(?:llevar(?:me)?|usar|ponerme|coger|sacar|traer|salir con))?"
-    r"|(?:me )?llevo|me pongo|salgo con|saco|cojo)(?: (?:el|la|un|una|mi|mis|las|los))?"
+    r"(?: (?:de )?(?:llevar(?:me)?|usar|ponerme|coger|sacar|traer|empacar|salir con))?"
+    r"|me tengo que (?:poner|llevar)|(?:me )?llevo|me pongo|salgo con|saco|cojo)(?: (?:el|la|un|una|mi|mis|las|los))?"
 )
 _WEATHER = r"(?:clima|tiempo|climita)"
 _REPORT = (
     r"(?:(?:pronostico|prevision|prediccion|reporte|informe|parte|estado|condiciones) "
-    rf"(?:del {_WEATHER}|meteorologic[oa]s?|climatic[oa]s?)|pronostico|prevision)"
+    rf"(?:del? {_WEATHER}|meteorologic[oa]s?|climatic[oa]s?)|pronostico|prevision)"
     r"(?: extendido| semanal| actual(?:es)?)?"
 )
 _DEGREES = (
@@ -146,9 +151,60 @@ _NEEDS_A_DETAIL = rf"tiempo|(?:como|que tal) {_IS} el dia|(?:la )?(?:maxima|mini
 _NEEDS_BOTH = rf"(?:como|que tal) (?:estara|pinta|se viene|{_WILL}estar)|(?:estara|{_WILL}estar) (?:lindo|feo|bonito)"
 """With a time and a capitalised place: "¿cómo va a estar el finde en Mar del Plata?"."""
 _HERE = (
-    r"(?:,? (?:(?:por |ahi |alla )?(?:aqui|aca|afuera|fuera)|local|cerca de mi|en (?:la calle|el exterior)"
-    r"|(?:en|de|para) (?:mi|esta|la) (?:ciudad|zona|area|barrio|pueblo|localidad|comuna|ubicacion|region)"
+    r"(?:,? (?:(?:por |ahi |alla )?(?:aqui|aca|afuera|fuera)|local|cerca de mi|donde estoy|en (?:la calle|el exterior)"
+    r"|(?:en|de|para) (?:mi|esta|la) (?:ciudad|zona|area|barrio|pueblo|localidad|comuna|ubicacion|localizacion|region)"
     r"(?: actual)?))?"
+)
+_SURELY: dict[About, str] = {
+    "rain": r"llov(?:er|era|iendo)|llueve|llueva|lluvias?|lluvios[oa]|chubascos|precipitaciones",
+    "snow": r"nev(?:ar|ara|ando|adas?)|nieva|(?<=la )nieve|(?<=de )nieve|(?<=cuanta )nieve|ventisca|aguanieve",
+    "storm": r"tormentas?|granizo|granizar",
+    "wind": r"vientos?|ventoso",
+    "sun": r"soleado|nublado|despejado|nubes|nubosidad",
+    "fog": r"niebla|neblina",
+    "heat": r"calor|caluroso|calido",
+    "cold": r"frio(?= (?:fuera|afuera|o calor))|(?<=hacer )frio|(?<=hace )frio|(?<=hara )frio|(?<=tiempo )frio"
+    r"|(?<=tan )frio|(?<=de )frio|(?<=que )frio|heladas?|escarcha",
+    "general": r"clima|meteorologic[oa]s?|temperaturas?|humedad|humedo|pronosticos?|(?<=el )tiempo(?! que| de | para )",
+}
+"""Words that are about the weather in whatever order they come, if all the others are `_AROUND_THEM`."""
+_CLOTHES: dict[About, str] = {
+    "snow": r"(?:botas|raquetas|ropa|cadenas) (?:de|para la) nieve",
+    "rain": r"paraguas|impermeable|chubasquero|poncho|piloto|botas(?: de (?:lluvia|agua))?|ropa (?:de|para la) lluvia",
+    "cold": r"abrigos?|chaqueta|campera|chamarra|sueter|jersey|sudadera|bufanda|guantes|gorro|abrigad[oa]|manga larga"
+    r"|ropa (?:de abrigo|abrigada|caliente|de invierno)",
+    "heat": r"sandalias|chanclas|ojotas|shorts?|pantalon(?:es)? cortos?|bermudas|manga corta",
+    "uv": r"sombrero|gorra|(?:protector|crema|bloqueador) solar|(?:gafas|lentes) de sol",
+}
+_WEAR = (
+    r"(?:(?:yo )?(?:me )?(?:necesito|necesitare|voy a necesitar|debo|deberia|tengo que|tendre que|hay que|hace falta"
+    r"|conviene|puedo|podre|estaria bien|es necesario)(?: de)?(?P<wear> (?:llevar|usar|poner|traer|empacar|coger"
+    r"|vestir)(?:me)?| (?:salir|ir) (?:con|sin|en))?|(?:me )?llevo|me pongo) (?:(?:el|la|los|las|una?|mis?) )?"
+)
+_AROUND_THEM = re.compile(
+    r"el|la|los|las|un|una|de|del|en|a|o|y|que|si|se|tan|cual(?:es)?|como|cuant[oa]s?|cuando|es|son|esta|estar|estara"
+    r"|este|ser|sera|seran|va|van|vamos|vaya|hay|haya|habra|haber|hace|hara|hacer|tener|tendremos|supone|espera|esperan"
+    r"|esperar|podemos|probable|posibilidad|probabilidad|alguna?|much[oa]|dia|caer|caera|caeran|cayendo|llegar|llegue"
+    r"|dejar|mal|malo|buen|bueno|agradable|claro|fuertes?|maximas?|minimas?|alta|baja|mas|actual(?:es)?|semanal|frio"
+    r"|indice|nivel(?:es)?|velocidad|rafagas?|detalles?|informacion|condiciones|predicci(?:on|ones)|prevision|sobre"
+    r"|(?:estimad|previst|pronosticad|esperad)[oa]s?|cambiara|subira|bajara|ve|siente|centimetros|milimetros|pulgadas"
+    r"|rapidos?|ambiente|cielo|media|estadisticas|informe|reporte|actualizacion(?:es)?|para|habido|estamos|seguir|sigue"
+    r"|seguira|empezar|empezara|empieza|comenzar|comenzara|parar|parara|durar|durara|dure|hora|bajo|cero|caeran|mejorar"
+    r"|mejorara|cambiar|soplara|sopla|posibilidades|probabilidades|riesgo|cantidad|muy|poco|bien|bonito|lindo|feo|local"
+    r"|exterior|extendido|diario|grados|sensacion|termica|tipo|clase|tenemos|vendra|viene|vienen|pronto|fuera|afuera"
+)
+_ASKS = (
+    r"(?:cual(?:es)?|como|cuant[oa]s?|cuando|que (?:tan|es|tipo|clase|frio|calor|temperatura|clima|probabilidad\w*"
+    r"|posibilidad\w*)|a que hora|va|van|habra|hara|sera|estara|se (?:supone|espera)"
+    r"|podemos)\b"
+)
+_HEADING = (
+    r"(?:el |la )?(?:lluvia|indice|maxima|minima|condiciones|velocidad|pronostico|prevision|informe|reporte"
+    r"|(?:posibilidad|probabilidad)\w*)\b|algun|hay |es |esta |hace |se \w+ra\b"
+)
+_NOW_OR_SOON = (
+    r"\b(?:van?|vamos|habra|estara|seran?|tendremos|caeran?|cayendo|actual(?:es)?|espera|supone|semanal|pronostico"
+    r"|prevision|que tan|cuanta (?:lluvia|nieve))\b"
 )
 _PLACE = r"[a-z0-9][a-z0-9 .,'()-]{1,60}"
 _NOT_IN_A_NAME = re.compile(
@@ -157,10 +213,11 @@ _NOT_IN_A_NAME = re.compile(
     r"|como|cuando|donde|porque|hay|es|ayer|anoche|hoy|manana|pasad[oa]|semanas?|mes(?:es)?|anos?|dias?|horas?|minutos?"
     r"|verano|invierno|otono|primavera|navidad|vacaciones|enero|febrero|marzo|abril|junio|agosto|sep?tiembre|octubre"
     r"|noviembre|diciembre|grados|celsius|fahrenheit|centigrados|ingles|general|promedio|marte|casa|oficina|trabajo"
-    r"|\d{3,}"
+    r"|\d{3,}|tarde|noche|finde|fin d|sem|x|pa|\w+manana|ahora|ahorita|gracias|amig[oa]|hermano|jefe|nieve|lluvia|salir"
+    r"|escuela|colegio"
     r"|servidor\w*|server|cpu|gpu|disco|pc|equipo|sistema|raspberry|nas|host|produccion|ventas?|gastos|ingresos|demanda"
     r"|respuesta|ejecucion|carga|espera|actividad|coccion|fusion|ebullicion|color|uso|viaje|vuelo|entrega|partidos?)\b"
-    r"|^(?:mayo|julio)$"
+    r"|^(?:mayo|julio)$|^(?:el|la) .* en "
 )
 _LOOKS_COMMON = r"\b(?:(?:punta|ciudad) del este|general (?=\w)|tres de febrero)\b"
 """Parts of real names."""
@@ -168,6 +225,12 @@ _WITH_ARTICLE = re.compile(
     r"la (?:plata|serena|paz|habana|rioja|coruna|pampa|matanza|florida|laguna|haya|cdmx|ciudad de \w+)|las (?:vegas"
     r"|palmas|condes)"
     r"|el (?:salvador|calafate|cairo|bolson|chalten|paso|alto|df)|los (?:angeles|cabos|mochis|andes)"
+)
+_TOWN = matching(
+    r"mi ciudad para el (?:clima|tiempo|pronostico) es (?P<place>[a-z ,.]{2,60})",
+    r"usa (?!otr|un|es[ae] |grados|celsius|fahr)(?P<place>[a-z ,.]{2,60}) para el (?:clima|pronostico)",
+    r"(?:cambia|configura) mi ciudad (?:a|por|como) (?P<place>[a-z ,.]{2,60})",
+    r"(?:pon|pone|guarda) (?P<place>[a-z ,.]{2,60}) como mi ciudad",
 )
 
 
@@ -184,7 +247,7 @@ def hear(utterance: Utterance) -> Json | None:
         named = heard["place"][0].isupper() and _is_a_place(heard["place"], rest.folded)
         return {**heard, "when": when} if named else None
     for about, question in (*likely, *vague):
-        where = rf"(?:,? (?:en|para|de|por) (?P<place>{_PLACE}))?"
+        where = rf"(?:,? (?:en|para|(?<!nieve )de|por) (?P<place>{_PLACE}))?"
         heard = rest.match(
             rf"(?:en (?P<first>{_PLACE}?),? )?{_TELL}(?:{question}){_HERE}{where}(?:,? (?:o no|verdad|cierto))?"
         )
@@ -194,11 +257,51 @@ def hear(utterance: Utterance) -> Json | None:
         if (place and not _is_a_place(place, rest.folded)) or not (about or place or when):
             continue
         return {k: v for k, v in {"place": place, "when": when, "about": about != "general" and about}.items() if v}
+    if loose := _what_to_wear(rest, when) or _in_any_order(rest, when):
+        return loose
     # As typed into a search box: "clima Rosario".
     heard = rest.match(rf"clima (?!(?:del?|en|para) )(?P<place>{_PLACE})")
     if heard and heard["place"][0].isupper() and _is_a_place(heard["place"], rest.folded):
         return {**heard, "when": when} if when else heard
     return None
+
+
+def _what_to_wear(rest: Utterance, when: str) -> Json | None:
+    """ "Necesito guantes" is a shopping list, unless it says when, or that they are to be worn."""
+    for about, clothes in _CLOTHES.items() if re.search("|".join(_CLOTHES.values()), rest.folded) else ():
+        heard = rest.match(
+            rf"{_TELL}{_WEAR}(?:{clothes})(?: (?:liger|grues|pesad)[oa])?(?: conmigo| (?:para|al) salir| cuando salga)?"
+            rf"{_HERE}(?: (?:en|para|a) (?P<place>{_PLACE}))?"
+        )
+        if heard is not None and (when or "wear" in heard):
+            return _asked(about, heard.get("place", ""), when, rest)
+    return None
+
+
+def _in_any_order(rest: Utterance, when: str) -> Json | None:
+    heard = rest.match(rf"(?P<tell>{_TELL})(?P<words>.+?){_HERE}(?:,? en (?!el pronostico)(?P<place>{_PLACE}))?")
+    words, place = (fold(heard["words"]), heard.get("place", "")) if heard else ("", "")
+    about = next((about for about, sure in _SURELY.items() if re.search(rf"\b(?:{sure})\b", words)), None)
+    others = re.sub(rf"\b(?:{'|'.join(_SURELY.values())})\b", "", words).split()
+    if not (heard and about and all(map(_AROUND_THEM.fullmatch, others))):
+        return None
+    # With nothing to say when or where, it could be a matter of physics: "qué es la humedad".
+    is_placed = when or place or heard["words"] != rest.text[-len(words) :] or re.search(_NOW_OR_SOON, words)
+    asks = "tell" in heard or re.match(_ASKS, words) or ((when or place) and re.match(_HEADING, words))
+    return _asked(about, place, when, rest) if asks and is_placed else None
+
+
+def _asked(about: About, place: str, when: str, rest: Utterance) -> Json | None:
+    place = place.strip(" ,.")
+    if place and not _is_a_place(place, rest.folded):
+        return None
+    said = {"place": place, "when": when, "about": about != "general" and about}
+    return {name: value for name, value in said.items() if value}
+
+
+def hear_town(utterance: Utterance) -> Json | None:
+    said = _TOWN(utterance)
+    return said if isinstance(said, dict) and _is_a_place(said["place"], "") else None
 
 
 def _is_a_place(name: str, question: str) -> bool:
@@ -209,10 +312,19 @@ def _is_a_place(name: str, question: str) -> bool:
         or re.search(r"\w\.\w{2,4}$", folded)
     ):
         return False
+    # In "Temuco amigo", the name has ended where the capitals do.
+    if re.search(r"[A-ZÁÉÍÓÚÑ]\w+,? [a-záéíóúñ]+$", name) and not (
+        country_named(name.split()[-1]) or "capital" in folded
+    ):
+        return False
+    if any(map(leftovers.is_nearly_a_day, folded.split()[1:])):
+        return False
     # "El tiempo de cocción" and "la temperatura de color" are not towns.
     if re.search(
         rf"(?:tiempo|temperatura|humedad|pronostico|prevision|maxima|minima) (?:de|para|por) {re.escape(folded)}",
         question,
     ):
-        return capitalised or f"del tiempo para {folded}" in question or f"del tiempo de {folded}" in question
+        return capitalised or bool(
+            zone_named(name) or re.search(rf"del tiempo (?:de|para) {re.escape(folded)}", question)
+        )
     return capitalised or not re.match(r"(?:el|la|los|las) ", folded) or bool(_WITH_ARTICLE.match(folded))

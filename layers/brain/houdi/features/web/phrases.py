@@ -8,6 +8,7 @@ from houdi.spanish.countries import country_named
 from houdi.spanish.hearing import Utterance
 from houdi.spanish.ordinals import ORDINAL, place_of
 from houdi.spanish.reading import ABOUT, AND_TELL_ME, MANNER, SUM_IT_UP
+from houdi.spanish.zones import zone_named
 from houdi_common.ports import Json
 from houdi_common.text import fold
 
@@ -19,8 +20,11 @@ _SEARCH = (
 _GIVE = (
     rf"(?:{_SEARCH}|(?:me )?(?:dime|decime|di|dame|das|dar|darme|decirme|contame|cuentame|cuentas|contas|contarme"
     r"|contar"
-    r"|muestrame|mostrame|muestra|mostrarme|ensename|pasame|tirame|echame|traeme|leeme|lee|leer|leerme|ver|ponme|pon)"
-    r"|(?:quiero|quisiera|necesito|me gustaria)(?: saber| ver| leer| conocer)?|ponme al dia (?:con|de|sobre))"
+    r"|muestrame|mostrame|muestra|mostrarme|ensename|pasame|tirame|echame|traeme|leeme|lee|leer|leerme|ver|ponme|pon|ensena"
+    r"|ensenarme|consultar|obtener|recibir|dejame ver|hablame de|habla de|escuchemos|saca|sacar|coge|coger|consigue"
+    r"|reproduce|envia(?:me)?|manda(?:me)?|hazme saber(?: sobre)?)"
+    r"|(?:quiero|quisiera|necesito|me gustaria)(?: saber| ver| leer| conocer| escuchar| oir)?|ponme al dia (?:con|de"
+    r"|sobre))"
 )
 _MORE_THAN_A_QUERY = re.compile(
     r"\b(?:y|e) (?:luego|despues|me|lo|la|le|si|que|\w+(?:ame|eme|ime|[aei]l[oa]s?|ele)|manda|envia|guarda|resumi"
@@ -34,7 +38,7 @@ _MORE_THAN_A_QUERY = re.compile(
 )
 _WHEN = (
     r"(?: (?P<today>(?:de |para )?hoy(?: dia)?|del dia(?: de hoy|(?! (?:de|del|inter|mund|nac)))|de (?:esta|la) "
-    r"(?:manana|tarde|noche)|ahora mismo|ahora"
+    r"(?:manana|tarde|noche)|esta (?:manana|tarde|noche)|en este momento|ahora mismo|ahora"
     r"|de ultima hora|de las ultimas horas|de ultimo momento|del momento)| (?P<yesterday>de ayer)"
     r"| (?P<week>(?:de )?(?:esta|la|la ultima) semana|de (?:los ultimos|estos) dias)"
     r"| (?P<month>del mes|de este mes|del ultimo mes)"
@@ -42,7 +46,7 @@ _WHEN = (
 )
 _ADJECTIVES = (
     r"(?: (?:mas )?(?:recientes?|frescas|importantes?|interesantes|destacad[oa]s|actuales|nuev[oa]s|principales"
-    r"|relevantes))*"
+    r"|relevantes|populares|diarias|ultimas))*"
 )
 _SECTIONS = {
     "internacionales": "internacional",
@@ -57,22 +61,32 @@ _SECTIONS = {
     "cientificas": "ciencia",
     "policiales": "policiales",
     "nacionales": "",
+    "de actualidad": "",
     "del pais": "",
     "en el pais": "",
 }
 _SUBJECT = (
-    rf"(?: (?P<section>{'|'.join(_SECTIONS)})| (?:del mundo(?: del?)?|sobre|acerca del?|relacionadas con|del?"
-    rf"|en) (?P<topic>.{{2,80}}))?"
+    rf"(?: (?P<section>{'|'.join(_SECTIONS)})| (?:del mundo(?: del?)?|sobre|acerca del?|relacionadas? con"
+    r"|en relacion con|respecto a|del?"
+    rf"|en) (?P<topic>(?!est[aeo]s? |es[aeo]s? |una? ).{{2,80}}))?"
 )
 _HAPPENS = (
-    r"que (?:pasa|paso|esta pasando|ha pasado|ocurre|esta ocurriendo|sucede|esta sucediendo|hay de nuevo|novedades hay)"
+    r"(?:lo )?que (?:pasa|paso|esta pasando|ha pasado|ocurre|ocurrio|esta ocurriendo|ha ocurrido|sucede|sucedio"
+    r"|esta sucediendo|hay de nuevo|novedades hay)(?: recientemente| ultimamente)?"
 )
 _NEWS = (
     rf"(?:{_GIVE} |(?:abre|abri|encuentra|consigueme|mostrar|informame (?:de|sobre)) )?"
-    rf"(?:(?:cuales son|que onda(?: con)?|que hay en|{_HAPPENS} en|que dicen|que|hay"
+    r"(?:(?:cuales son|cual es|como (?:son|estan|vienen)|tienes|tenes|que onda(?: con)?|que hay (?:de nuevo )?en"
+    rf"|{_HAPPENS} en|que dicen|que|hay"
     r"|(?:un )?resumen de|lo (?:ultimo|mas reciente) en) )?"
-    r"(?:(?:las|los|algunas?|unas|la) )?(?:(?:ultim[oa]s?|principales|nuevas) )*"
-    rf"(?:noticias?|titulares|novedades(?=(?: hay)? (?:sobre|del?) )){_ADJECTIVES}(?: hay)?{_SUBJECT}",
+    r"(?:(?:todas )?(?:las|los|algunas?|algun|unas|la|el) )?(?:(?:ultim[oa]s?|principales|nuev[oa]s?) )*"
+    rf"(?:noticias?|titulares|(?<=ultimo )titular|novedades(?=(?: hay)? (?:sobre|del?|en) )){_ADJECTIVES}(?: hay"
+    r"| tienes| tenes)?"
+    rf"{_SUBJECT}{_ADJECTIVES}",
+    rf"(?:{_GIVE} )?(?:(?:que|cual) es )?lo ultimo (?:sobre|del?|en) (?P<topic>.{{2,40}})",
+    rf"(?:{_GIVE} )?(?:(?:cuales son|hay) )?(?:las |los )?(?:ultim[oa]s )?(?:actualizaciones|articulos|reportes"
+    r"|informes) "
+    r"de (?:las )?(?:ultimas )?noticias(?: (?:sobre|acerca de|de) (?P<topic>.{2,80}))?",
     rf"(?:{_GIVE} )?{_HAPPENS} (?P<section>en el mundo|en el pais)",
     rf"(?:{_GIVE} )?{_HAPPENS} (?:en|con|sobre) (?P<topic>.{{2,40}})",
 )
@@ -82,6 +96,7 @@ _PUBLIC = (
     r"|boca(?: juniors)?|river(?: plate)?|colo[ -]colo|chivas|cruz azul|tecnologia|ciencia|inteligencia artificial|ia"
     r"|cripto(?:monedas)?|bitcoin|litio|cobre|petroleo|cine|musica|cultura|espectaculos|farandula|videojuegos"
     r"|cambio climatico|actualidad|brasil|china|rusia|ucrania|gaza|iran|japon|alemania|italia|canada|europa"
+    r"|presidente|senado|guerra|huelga|protestas?|huracan|terremoto|pandemia|medio ambiente|salud|educacion|moda"
     r"|medio oriente|latinoamerica|america latina)(?: (?:argentin|chilen|mexican|espanol)[oa]?| internacional)?"
 )
 """What nobody asks after as they would a friend, an order or a server."""
@@ -94,7 +109,7 @@ _DAYS = {"today": 1, "yesterday": 2, "week": 7, "month": 30}
 
 
 def hear_news(utterance: Utterance) -> Json | None:
-    if not re.search("notici|titular|novedad|mundo|pais|pas[ao]|ocurr|suced|de nuevo", utterance.folded):
+    if not re.search("notici|titular|novedad|mundo|pais|pas[ao]|ocurr|suced|de nuevo|lo ultimo", utterance.folded):
         return None
     if len(utterance.text) > 200 or _MORE_THAN_A_QUERY.search(utterance.folded):
         return None
@@ -107,7 +122,7 @@ def hear_news(utterance: Utterance) -> Json | None:
     # A period that was not understood is no topic.
     if re.search(rf"^(?:tiempo|clima)$|{_A_PERIOD}", fold(topic)):
         return None
-    topic = re.sub(r"^(?:el|la|los|las) ", "", topic)
+    topic = re.sub(r"^(?:el|la|los|las|EL|LA|LOS|LAS) ", "", topic)
     days = next((days for name, days in _DAYS.items() if name in period), None)
     days = days or int(period.get("days", 0)) or math.ceil(int(period.get("hours", 0)) / 24)
     return {name: value for name, value in {"topic": topic, "days": days}.items() if value}
@@ -115,12 +130,12 @@ def hear_news(utterance: Utterance) -> Json | None:
 
 def _may_be_personal(request: str) -> bool:
     """As are "¿hay noticias de Juan?", "novedades del pedido" and "¿qué pasa con nginx?"."""
-    asks_after = re.match(r"(?:hay|que|algunas?) (?:\w+ )?noticias? (?:hay )?del? ", request)
-    return bool(asks_after) or not re.search("noticia|titulares|ultimas novedades sobre", request)
+    asks_after = re.match(r"(?:hay|que|tienes|tenes|algunas?) (?:\w+ ){0,2}noticias? (?:\w+ )?del? ", request)
+    return bool(asks_after) or not re.search("noticia|titular|(?:las|ultimas) novedades (?:sobre|en)", request)
 
 
 def _is_public(topic: str) -> bool:
-    return bool(country_named(topic) or re.fullmatch(_PUBLIC, fold(topic)))
+    return bool(zone_named(topic) or country_named(topic) or re.fullmatch(_PUBLIC, fold(topic)))
 
 
 _ONLINE = r"(?:en|por) (?:internet|la web|google|la red|linea)"

@@ -24,7 +24,12 @@ from houdi_common.work.workspace import Entries, Entry, ListFolder, ReadText, Up
 
 _LISTED = 60
 _SHOW = r"(?:mostrame|muestrame|mostra|muestra|ensename|decime|dime|lista|listame|listar|ver|dejame ver|quiero ver)"
-_FOLDER = rf"(?:{WORKSPACE}|(?:la carpeta|el directorio) (?P<path>{NAME}))"
+_TOP = (
+    r"(?:(?:la|mi|tu) carpeta|(?:el|mi|tu) directorio) (?:actual|principal|raiz|base|inicial|de trabajo|del workspace)"
+    r"|esta carpeta|este directorio"
+)
+"""These describe the workspace, and name no folder in it."""
+_FOLDER = rf"(?:{WORKSPACE}|{_TOP}|(?:la carpeta|el directorio) (?P<path>{NAME}))"
 _SEND = r"(?:envia|manda|pasa)"
 
 

@@ -16,37 +16,57 @@ IT = rf"(?:lo|la| {WHICH})"
 _LONGEST = 200
 _ARTICLES = ("el", "la", "los", "las", "de", "del")
 _ARRIVED = (
-    r"(?:me )?(?:tengo|hay|llego|llegaron|han? llegado|entro|entraron|cayo|cayeron|recibi|he recibido|he tenido|"
+    r"(?:yo |ya )?(?:me )?(?:tengo|hay|llego|llegaron|han? llegado|entro|entraron|cayo|cayeron|recibi|he recibido"
+    r"|he tenido|ha entrado|"
     r"mandaron|enviaron|han (?:mandado|enviado))"
 )
-_CHECK = rf"(?:(?:{SHOW}|(?:quiero|necesito) saber)(?: a ver| para ver)? si )"
+_CHECK = (
+    rf"(?:(?:{SHOW}|(?:quiero|necesito) saber)(?: (?:en )?(?:mi|el|la) (?:{INBOX}|{ONE}))?(?: a ver| para ver| y ver"
+    r"| por)? si )"
+)
 _OPENING = (
-    rf"(?:(?P<asks>{_CHECK}?{_ARRIVED}|cuantos|que)|{SHOW}|cuales son|"
+    rf"(?:(?P<asks>{_CHECK}?{_ARRIVED}|(?:{SHOW} )?(?:cuantos|que)|(?=algun)|alguien me (?:ha enviado|envio|mando)"
+    rf"|me (?:ha enviado|envio|mando) alguien|quien me (?:ha enviado|envio|mando)(?= {MANY}))|{SHOW}|cuales son"
+    r"|lista de|"
     r"(?:que|algo) (?:hay |tengo )?(?:de )?(?:nuevo )?en)"
 )
 _HEAD = (
-    rf"(?:{_OPENING} )?(?:todos )?(?:(?:el|la|los|mi|mis|un|algun|algunos|unos) )?"
-    rf"(?:(?P<count>{NUMBER}) )?(?:(?P<latest>ultimos) )?(?:(?P<count2>{NUMBER}) )?(?P<new>nuevos? )?"
+    rf"(?:{_OPENING}(?: |(?=algun)))?(?:todos )?(?:(?:el|la|los|mi|mis|un|algun|algunos|unos|cualquier) )?"
+    rf"(?:(?P<count>{NUMBER}) )?(?:(?P<latest>ultimos"
+    rf"|(?:mas )?recientes) )?(?:(?P<count2>{NUMBER}) )?(?P<new>nuevos? )?"
     rf"(?P<noun>{MANY}|{ONE}|{INBOX})(?P<rest>(?: .*)?)"
 )
 _QUALIFIERS: tuple[tuple[str, Json], ...] = (
     (
-        r"no leidos?|sin (?:leer|abrir)|nuevos?|pendientes|que (?:aun |todavia )?no (?:lei|he leido)",
+        r"no leidos?|sin (?:leer|abrir)|nuevos?|pendientes|(?:para|por) leer"
+        r"|que (?:aun |todavia )?no (?:lei|(?:he|haya) leido)(?: aun| todavia)?",
         {"query": "is:unread"},
     ),
+    (
+        rf"(?:para ver |a ver |y (?:dime|ve|ver) )?si {_ARRIVED} (?:algo|algun {ONE}|{MANY}) nuevos?",
+        {"query": "is:unread"},
+    ),
+    (rf"(?:para|por|en busca de) (?:nuevos {MANY}|{MANY} nuevos)", {"query": "is:unread"}),
     (r"destacados|con estrella", {"query": "is:starred"}),
-    (r"importantes?", {"query": "is:important"}),
+    (r"importantes?|urgentes?|de alta prioridad", {"query": "is:important"}),
     (r"con (?:archivos? )?adjuntos?", {"query": "has:attachment"}),
     (r"enviados|que (?:envie|mande|he enviado)", {"query": "in:sent"}),
     (r"(?:de|en) (?:la )?papelera", {"query": "in:trash"}),
     (r"(?:de|en) (?:el )?spam", {"query": "in:spam"}),
-    (r"(?:de |del dia de )?hoy", {"period": "today"}),
+    (r"(?:de |para |del dia de )?hoy|(?:de )?esta manana", {"period": "today"}),
     (r"(?:de )?ayer", {"period": "yesterday"}),
     (r"(?:de|en) la ultima semana", {"query": "newer_than:7d"}),
-    (r"(?:de )?esta semana", {"period": "week"}),
-    (rf"(?:que )?{_ARRIVED}|recibidos|(?:mas )?recientes|(?:en|de) (?:mi |la |el )?(?:{INBOX}|{ONE})", {}),
+    (rf"(?:de|en|durante) (?:la|las|los) ultim[oa]s? (?:(?P<span>{NUMBER}) )?(?P<unit>horas?|minutos|dias)", {}),
+    (r"(?:de |para )?esta semana", {"period": "week"}),
+    (r"ultimamente", {"query": "newer_than:7d"}),
+    (
+        rf"(?:que )?{_ARRIVED}|recibidos?|(?:mas )?recientes|reciente|(?:fueron )?recibidos|recientemente|rapidamente"
+        r"|actuales|para mi|ahora(?: mismo)?"
+        rf"|(?:en|de) (?:mi |la |el )?(?:{INBOX}|{ONE})",
+        {},
+    ),
     (rf"(?:de parte de|de) (?P<sender>{SOMEONE})", {}),
-    (r"del (?P<sender>banco|sii|sat|colegio|contador)", {}),
+    (r"(?:de la|del) (?P<sender>escuela|universidad|banco|sii|sat|colegio|contador)", {}),
     (r"(?:sobre|acerca de|con (?:el )?asunto) (?:(?:el|la|los|las) )?(?P<topic>[\w-]+)$", {}),
 )
 
@@ -88,20 +108,39 @@ def _qualified(utterance: Utterance, place: int) -> Json | None:
         typed = utterance.match(rf".{{{found.start()}}} (?:{pattern}).*") or {}
         if ("period" in meaning and "period" in args) or typed.keys() & args.keys():
             return None
-        args["terms"] += filter(None, [meaning.get("query"), typed.pop("topic", None)])
+        since = _since(utterance, typed.pop("span", ""), fold(typed.pop("unit"))) if "unit" in typed else None
+        args["terms"] += filter(None, [meaning.get("query"), typed.pop("topic", None), since])
         args |= {**typed, **({"period": meaning["period"]} if "period" in meaning else {})}
     return args
+
+
+def _since(utterance: Utterance, span: str, unit: str) -> str:
+    """With no number, "los últimos días" are a few."""
+    count = number_in(span) if span else 1 if unit == "hora" else 30 if unit == "minutos" else 6
+    seconds = count * {"m": 60, "h": 3600, "d": 86_400}[unit[0]]
+    return f"after:{utterance.now.timestamp() - seconds:.0f}"
 
 
 def listing(utterance: Utterance) -> Json | None:
     if (found := inbox(utterance)) is not None or len(utterance.text) > _LONGEST:
         return found
-    wrote, mail = r"me (?:mando|envio|escribio|ha (?:mandado|enviado|escrito))", rf"(?:(?:un|algun) {ONE}|{MANY})"
+    wrote, mail = (
+        r"me (?:mando|envio|escribio|ha (?:mandado|enviado|escrito))",
+        rf"(?:(?:un|algun) (?:nuevo )?{ONE}|(?:algunos )?{MANY})",
+    )
     who, box = rf"(?P<sender>{SOMEONE})", rf"(?:(?:en|a) (?:mi|el|la)|al|en) (?:{INBOX}|{ONE})"
     for pattern in (rf"{wrote} {mail} {who}", rf"{wrote} {who} {mail}", rf"{who} (?:ya )?{wrote} {mail}"):
-        if found := utterance.match(rf"{_CHECK}?(?:ya )?{pattern}"):
-            return found
-    if utterance.match(rf"{_CHECK}?{_ARRIVED} (?:algo(?: nuevo)?|novedades|mensajes(?: nuevos)?) {box}") is not None:
+        if found := utterance.match(rf"{_CHECK}?(?:ya )?{pattern}(?P<rest> .+)?"):
+            filters = _qualified(utterance, len(utterance.folded) - len(found.pop("rest", "")))
+            if filters is not None and "sender" not in filters:
+                query = " ".join(filters.pop("terms"))
+                return found | filters | ({"query": query} if query else {})
+    if (
+        utterance.match(
+            rf"{_CHECK}?{_ARRIVED} (?:algo(?: nuevo)?|novedades|(?:algun )?(?:nuevos? )?mensajes?(?: nuevos?)?) {box}"
+        )
+        is not None
+    ):
         return {"query": "is:unread"}
     search, topic = r"busca(?:r|me)?", r"(?P<topic>(?:el|la|los|las) [\w -]{3,60})"
     found = utterance.match(rf"{search} {box} {topic}") or utterance.match(rf"{search} {topic} {box}")

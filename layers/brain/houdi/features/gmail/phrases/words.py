@@ -14,14 +14,15 @@ MANY = r"(?:correos(?: electronicos?)?|e-?mails|mails|mensajes de (?:correo(?: e
 INBOX = rf"(?:(?:bandeja|buzon)(?: de (?:entrada|{ONE}))?|casilla(?: de {ONE})?|inbox)"
 SHOW = (
     r"(?:(?:quiero|quisiera|necesito|dejame|vamos a|a|me) )?"
-    r"(?:(?:muestra|mostra|ensena|lista|trae|pasa|revisa|checa|chequea|mira|consulta|comprueba|busca|lee|abre|abri)"
+    r"(?:(?:muestra|mostra|ensena|lista|trae|pasa|revisa|checa|chequea|mira|consulta|comprueba|busca|lee|abre|abri"
+    r"|comproba|controla|verifica|encuentra|enumera|actualiza|refresca)"
     r"(?:r?me|r|s)?|muestres|revises|leas|ver|dame|dime|decime|fijate(?: en)?|echa(?:le)? un (?:vistazo|ojo) a)"
 )
 EMAIL = r"<?[^\s@,;:<>]{1,64}@[^\s@,;:<>]{1,200}[^\s@,;:<>.]>?"
 _NOT_NAMES = (
     r"a|al|de|del|el|la|los|las|lo|le|un|una|mi|mis|tu|su|sus|y|e|o|en|con|sin|por|para|que|si|no|sobre|acerca|cuando|"
     r"como|cada|todo|todos|todas|este|esta|estos|estas|ese|esa|hoy|ayer|anoche|anteayer|antier|manana|pasado|hace|"
-    r"ahora|ahorita|luego|despues|mas|ya|nuevo|nuevos|nueva|dentro|desde|lunes|martes|miercoles|jueves|viernes|sabado|"
+    r"ahora|ahorita|ultimamente|recientemente|recientes?|luego|despues|mas|ya|nuevo|nuevos|nueva|dentro|desde|lunes|martes|miercoles|jueves|viernes|sabado|"
     r"domingo|enero|febrero|marzo|abril|mayo|junio|agosto|sep?tiembre|octubre|noviembre|diciembre|asunto|cuerpo|"
     r"mensaje|texto|cc|cco|bcc|copia|correo|mail|email|gmail|trabajo|spam|publicidad|voz|entrada|alguien|nadie|ella|"
     r"ellos|contactos?|destinatarios?|(?!(?:fern|arm|orl|rol|ros)[ae]ndo\b)\w+[ae]ndo(?:les?|me)?"

@@ -52,6 +52,7 @@ _MORE_TO_DO = (
     r"pon(?:le|ele|é|e)?\b|preg[uú]nt[aá]le|m(?:ue|ué|o)str|b[oó]rr[aá]|m[aá]rc[aá]lo)|\b(?:cc|cco|bcc|adjunto|attach)[:=]|"
     r"\b(?:adjuntando|con copia)\b"
 )
+_FIRST_PERSON = r"(?:llego|llegare|voy|ire|estoy|estare|puedo|podre|salgo|saldre|llegamos|vamos|estamos|nos vemos)"
 _COPIES = {"cc": "cc", "cco": "bcc", "bcc": "bcc"}
 _CLOSING_COPY = rf"(?i)\s(cc|cco|bcc)[:=] ?({EMAIL}(?:, ?{EMAIL}){{0,9}})$"
 _QUOTES = "\"“”«»'"
@@ -98,6 +99,10 @@ def send(utterance: Utterance) -> Json | Missing | None:
     for opening in openings:
         if found := dictated(utterance, opening):
             return found
+    # "Que llego tarde" is what to say; "que sea formal" or "que le explique el plan" is how to write it.
+    found = utterance.match(rf"{to_someone} que (?P<said>(?:ya |no |yo )?{_FIRST_PERSON}\b.*)")
+    if found and " y " not in found["to"]:
+        return _with_body(found)
     tell = rf"(?:dile|decile|avisale|escribele|escribile) (?:por {ONE} )?a (?P<to>{PEOPLE})(?: por {ONE})?"
     if (found := utterance.match(rf"{tell} que (?P<said>.+)")) is not None:
         return _with_body(found) if re.search(rf"por {ONE}", utterance.folded[: -len(found["said"])]) else None

@@ -2,59 +2,36 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
-from houdi.features.tasks.phrases.new import as_title, says_a_time
-from houdi.features.tasks.tasks import KIND
+from houdi.features.tasks.phrases.new import CALENDAR, as_title, is_a_siren, says_a_time
+from houdi.features.tasks.tasks import KIND, NEXT
 from houdi.spanish import times
 from houdi.spanish.finding import find
 from houdi.spanish.hearing import Hear, Missing, Utterance
+from houdi.spanish.leftovers import INFINITIVE, is_nearly_another_time
 from houdi.spanish.ordinals import place_of
 from houdi.spanish.parts import Parts, Unclear
 from houdi.spanish.words import folded, tokens
 from houdi_common.ports import Json
 
 _LONGEST = 300
-_ONE = r"(?:tarea|recordatorio|alarma|aviso|temporizador|despertador)"
-_MANY = r"(?:tareas|recordatorios|alarmas|avisos|temporizadores|pendientes)"
-_STATE = r"(?: (?:pendientes?|programad[oa]s?|activ[oa]s?|agendad[oa]s?|puest[oa]s?|configurad[oa]s?|guardad[oa]s?))?"
-_SHOW = (
-    r"(?:lista|listar|muestra|mostra|mostrar|ensena|ver|dime|decime|dame|pasa|revisa|lee|consulta"
-    r"|quiero ver|me (?:muestras|mostras|dices|decis))(?:me)?"
+_ONE = r"(?:tarea|recordatorio|alarma|aviso|temporizador|timer|cronometro|despertador)"
+_MANY = r"(?:tareas|recordatorios|alarmas|avisos|temporizadores|timers|cronometros|despertadores|pendientes)"
+_ANY = r"(?:evento|tarea|recordatorio)"
+_APPOINTMENTS = {"citas": "cita", "reuniones": "reunión", "juntas": "junta"}
+_EVENTS = r"(?:eventos|citas|reuniones|juntas|compromisos)"
+_STATE = (
+    r"(?: (?:pendientes?|actual(?:es)?|(?:programad|activ|activad|agendad|puest|configurad|guardad|establecid)[oa]s?))?"
+    r"(?: que (?:yo )?(?:tengo|puse|he (?:puesto|programado|configurado|creado))(?: (?:puest|programad)[oa]s?)?)?"
 )
+_FROM_THE_CALENDAR = rf" (?:(?:de|en) (?:mi|el|la|mis|los)|del|de) (?:{CALENDAR}|recordatorios|eventos)"
 _RATHER = r"(?:(?:no|ah|uy|perdon|ok|dale|bueno|mejor|y|en realidad|che),? )*"
-_DELETE = r"(?:elimina|borra|cancela|quita|saca|anula|suprime|desactiva|olvida)r?"
+_DELETE = r"(?:elimina|borra|cancela|quita|saca|anula|suprime|desactiva|olvida|retira)r?"
 _MOVE = r"(?:edita|cambia|pasa|mueve|move|mover|corre|reprograma|reagenda|modifica|actualiza|deja|pon|pone)r?"
 _DELAY = r"(?:pospon|pospone|posterga|aplaza|atrasa|retrasa|demora|patea)r?"
 _IT = r"(?:me)?l[oa]"
 _MORE = re.compile(r"\b(?:y (?:el|la|los|las|tambien|\w+me)|pero|menos|excepto|salvo|si|cuando|luego|despues)\b")
-
-
-def hear_list(utterance: Utterance) -> Json | None:
-    mine = (
-        r"(?P<all>tod[oa]s )?(?:(?:mis|las|los|la lista de(?: mis)?|mi lista de|lista de) )?"
-        rf"(?:proxim[oa]s )?(?P<kind>{_MANY}){_STATE}"
-    )
-    for pattern in (
-        rf"(?:(?:{_SHOW}|cuales son|que onda(?: con)?) )?{mine}(?: que (?:tengo|hay|puse){_STATE})?(?P<when> .+)?",
-        rf"(?:{_SHOW} )?(?:que|cuant[oa]s|cuales) (?P<kind>{_MANY}){_STATE} (?:tengo|traigo|hay|me quedan|puse"
-        rf"|he puesto|estan){_STATE}(?P<when> .+)?",
-        rf"(?:tengo|hay) (?:alguna? |una? )?(?P<kind>{_MANY}|{_ONE}){_STATE}(?P<when> .+)?",
-        r"(?:que tengo|que hay|tengo algo) (?:pendiente|agendado|programado|anotado)(?P<when> .+)?",
-        r"(?:que tengo(?: que hacer)?|tengo algo(?= pa))(?P<when> .+)",
-        rf"(?:{_SHOW}|que (?:hay|tengo) en) (?:mi|la) agenda(?P<when> .+)?",
-        rf"(?:a|para) que hora (?:esta puest[oa]|tengo|puse|suena|es) (?:mi|el|la) (?P<kind>{_ONE})(?P<when> .+)?",
-        rf"(?:cual|cuando|a que hora) (?:es|suena) (?:mi|el|la) (?:proxim[oa]|siguiente) (?P<kind>{_ONE})",
-    ):
-        if (said := utterance.match(pattern)) is None:
-            continue
-        when = said.get("when", "").strip()
-        if when and not (
-            (parts := _parts(when)) and parts.has_date and not (parts.past or parts.repeats or parts.part)
-        ):
-            return None
-        about = f"{'alarma' if 'alarma' in folded(said.get('kind', '')) else ''} {when}".strip()
-        return ({"all": True} if "all" in said else {}) | ({"about": about} if about else {})
-    return None
 
 
 def hear_delete(utterance: Utterance) -> Json | None:
@@ -65,19 +42,64 @@ def hear_delete(utterance: Utterance) -> Json | None:
         and utterance.match(rf"{_RATHER}(?:{_DELETE}{_IT}|{_DELETE} eso)(?: mejor| nomas)?") is not None
     ):
         return {}
-    said = utterance.match(rf"{_RATHER}{_DELETE}(?:me)? (?P<what>.+)")
+    verbs = rf"{_DELETE}|(?P<clear>(?:limpia|vacia|despeja)r?)|(?P<off>(?:apaga|desconecta)r?)"
+    said = utterance.match(rf"{_RATHER}(?:{verbs})(?:me)? (?P<what>.+?)(?: completamente| por completo)?")
     if said is None:
         return None
-    what = Utterance(said["what"], utterance.now)
-    noun = f"(?:{_MANY} )" + ("?" if utterance.listing == KIND else "")
+    named = Utterance(said["what"], utterance.now).match(rf"(?P<what>.+?){_FROM_THE_CALENDAR}(?P<when> .+)?")
+    what = replace(utterance, text=named["what"] + named.get("when", "") if named else said["what"])
+    if "off" in said and not re.search("alarma|despertador|temporizador", what.folded):
+        return None
+    if several := _several(what, in_the_calendar=named is not None):
+        return several
+    task = None if "clear" in said else _reference(what.text, utterance)
+    if task is None and said.keys() == {"what"}:
+        task = _appointment(what, in_the_calendar=named is not None)
+    # With no name, "apaga la alarma" may be about one that is ringing, and should ring again tomorrow.
+    return None if task is None or (task == "alarma" and "off" in said) else {"task": task}
+
+
+def _several(what: Utterance, *, in_the_calendar: bool) -> Json | None:
+    noun = f"(?:{_MANY} )" + ("?" if what.listing == KIND else "")
     if numbers := what.match(rf"(?:l[ao]s|la|el) {noun}(?P<task>\d+(?:(?:,| y|, y) (?:la |el )?\d+)+)"):
         return {"task": ", ".join(re.findall(r"\d+", numbers["task"]))}
-    if every := what.match(rf"(?:tod[oa]s )?(?:mis|l[oa]s) (?P<kind>{_MANY}){_STATE}(?P<when> .+)?"):
-        when = every.get("when", "").strip()
-        about = f"{'alarma' if folded(every['kind']) == 'alarmas' else ''} {when}".strip()
-        return None if when and not _parts(when) else {"task": about, "all": True}
-    task = _reference(said["what"], utterance)
-    return None if task is None else {"task": task}
+    anything = "|todo|(?:todos )?los elementos|todas las (?:cosas|entradas)" if in_the_calendar else ""
+    every = what.match(
+        rf"(?:(?:tod[oa]s )?(?:mis|l[oa]s) (?:proxim[oa]s )?(?P<kind>{_MANY}|{_EVENTS}){_STATE}"
+        rf"|(?:tod[oa] )?(?:mi|el|la) {CALENDAR}|(?:todo )?lo que tengo (?:agendado"
+        rf"|programado){anything})(?P<about> .+)?"
+    )
+    if every is None:
+        return None
+    kind, about = folded(every.get("kind", "")), every.get("about", "").strip()
+    titled = kind in ("recordatorios", "alarmas") and re.fullmatch(r"del?(?: [a-z]+){1,3}", folded(about))
+    if (parts := _parts(about)) and parts.past:
+        return None
+    if about and not parts and not (titled and _is_a_name(about, kind)):
+        return None
+    return {"task": f"{_APPOINTMENTS.get(kind) or kind_of(kind)} {about}".strip(), "all": True}
+
+
+def _appointment(what: Utterance, *, in_the_calendar: bool) -> str | None:
+    """ "Cancela la cena" could ask for a call to the restaurant; "borra la cita del martes" could not."""
+    coming = r"(?:proxim[oa]|siguiente)"
+    if what.match(rf"(?:(?:el|la|mi) )?(?:{coming} {_ANY}|{_ANY} {coming})") is not None:
+        return NEXT
+    kind = r"\S+" if in_the_calendar else "(?:cita|reunion|evento)"
+    said = what.match(
+        r"(?:(?:el|la|mi) )?(?!(?:el|la|mi|est[aeo]|es[aeo]|tod[oa]s?|l[oa]s|mis|una?"
+        rf"|cada)\b)(?P<about>{kind}(?: .+)?)"
+    )
+    if said is None or re.search(rf"^evento$|^{coming}|\b(?:que|actual|hora)\b", folded(said["about"])):
+        return None
+    return said["about"].strip('"“”«»') if _is_a_name(said["about"], "") else None
+
+
+def _is_a_name(about: str, kind: str) -> bool:
+    """Rather than a condition, a second request, a mistyped time or a burglar alarm."""
+    words = folded(about)
+    goes_on = _MORE.search(words) and not _is_a_time(about)
+    return not (goes_on or is_nearly_another_time(about) or (kind.startswith("alarma") and is_a_siren(words)))
 
 
 def hear_edit(utterance: Utterance) -> Json | Missing | None:
@@ -99,7 +121,12 @@ def hear_edit(utterance: Utterance) -> Json | Missing | None:
     sets = folded(said.get("move", "")).startswith(("pon", "deja"))  # "Pon la alarma a las 7" asks for a new one.
     for cut in range(1, min(len(words), 14)):
         task = _reference(" ".join(words[:cut]), utterance)
-        if task is None or (sets and not task.isdecimal()) or folded(words[cut]) in ("de", "del"):
+        if (
+            task is None
+            or re.search(r"\ba las?\b", folded(task))
+            or (sets and not task.isdecimal())
+            or folded(words[cut]) in ("de", "del")
+        ):
             continue
         when = _new_time(" ".join(words[cut:]), sooner="sooner" in said)
         # In "la tarea 2 para el viernes", the 2 is not an hour.
@@ -122,6 +149,8 @@ def hear_snooze(utterance: Utterance) -> Json | None:
         r"(?:(?:recuerda|recorda|acuerda)melo(?: de nuevo| otra vez)?|(?:avisame|recuerdame|recordame) "
         r"(?:de nuevo|otra vez))"
     )
+    if utterance.match(rf"{_DELAY} (?:la |mi )?alarma(?: actual)?") is not None:
+        return {"when": "10 minutos más tarde"} | ({} if utterance.focus == KIND else {"task": "alarma"})
     said = utterance.match(rf"{_RATHER}(?:{_DELAY}(?:{_IT})?|{again})(?: (?P<when>.{{1,80}}))?")
     said = utterance.match(r"(?P<when>(?:\w+ ){1,3}mas)") if said is None else said
     if said is None or utterance.focus != KIND:
@@ -138,7 +167,9 @@ def hear_done(utterance: Utterance) -> Json | Missing | None:
         return {}
     verbs = r"marcar?(?=.* como (?:hech|list|completad|terminad)[oa]\b)|completar?|ya (?:hice|termine|complete)"
     named = naming(verbs)(utterance)
-    # Out of the blue, "ya hice la tarea" is about homework.
+    # "Ya hice la tarea" is about homework, unless one has just come up; "la tarea de historia", unless it is in a list.
+    if utterance.match(r"ya \w+ (?:la|mi) tarea (?:del?|para|sobre) .+") is not None and utterance.listing != KIND:
+        return None
     return None if named == {"task": ""} and utterance.focus != KIND else named
 
 
@@ -197,16 +228,26 @@ def _reference(text: str, utterance: Utterance) -> str | None:
         if len(tokens(word)) == 1 and number.isdecimal():
             return number
     said = what.match(
-        rf"{article}(?P<kind>{_ONE})(?: (?P<about>(?:del?|para|sobre|que dice) .+|[\"“«].+|\w+[aei]r .+))?"
+        rf"{article}(?P<kind>{_ONE}){_STATE}(?: (?P<about>(?:del?|para|sobre|que dice|con|a las?) .+|[\"“«].+"
+        r"|\w+[aei]r .+))?"
     )
     if said is None and listed:
         said = what.match(r"(?:el|la|lo) (?P<about>del? .+)")
-    if said is None or (_MORE.search(folded(said.get("about", ""))) and not _is_a_time(said["about"])):
+    if said is None:
         return None
-    kind = folded(said.get("kind", ""))
-    prefix = {"alarma": "alarma", "despertador": "alarma", "temporizador": "temporizador"}.get(kind, "")
-    about = re.sub(r"(?i)^(?:de|para|sobre|que dice) (?!las? \d)", "", said.get("about", "")).strip('"“”«»')
-    return f"{prefix} {about}".strip()
+    kind, about = folded(said.get("kind", "")), said.get("about", "")
+    may_be_homework = kind == "tarea" and re.match(rf"(?:del?|para|sobre) (?!{INFINITIVE})", folded(about))
+    if (may_be_homework and KIND not in (utterance.listing, utterance.focus)) or not _is_a_name(about, kind):
+        return None
+    about = re.sub(r"(?i)^(?:de|para|sobre|que dice) (?!las? \d)", "", about).strip('"“”«»')
+    return f"{kind_of(kind)} {about}".strip()
+
+
+def kind_of(noun: str) -> str:
+    """The word that tells tasks of that kind from the rest, if they are one."""
+    if folded(noun).startswith(("alarma", "despertador")):
+        return "alarma"
+    return "temporizador" if folded(noun).startswith(("temporizador", "timer", "cronometro")) else ""
 
 
 def _is_a_time(text: str) -> bool:

@@ -5,8 +5,8 @@ import unicodedata
 from contextlib import suppress
 
 from houdi.actions.slash import COMMAND, unquote
-from houdi.spanish import times
-from houdi.spanish.finding import Found, find
+from houdi.spanish import leftovers, noise, times
+from houdi.spanish.finding import Found, find, is_coming
 from houdi.spanish.hearing import Missing, Utterance
 from houdi.spanish.parts import Unclear
 from houdi.spanish.words import folded
@@ -17,19 +17,19 @@ _REMIND = (
     r"(?:recuerda|recorda|recordar|recuerde|acuerda|acorda|acordar|avisa|avisar|avise|notifica|alerta"
     r"|recurda|rekorda|rekuerda|recuedra|recueda) ?me"
     r"|(?:haz|has|hace|hacer)me (?:acordar|acuerdo|recordar)|me (?:haces|haci|harias) (?:acordar|acuerdo|recordar)"
-    r"|me (?:recuerdas|recordas|recordai|acuerdas|acordas|acordai|avisas|avisai|recordarias|avisarias)"
+    r"|me (?:recuerdas|recordas|recordai|acuerdas|acordas|acordai|avisas|avisai|recordarias|avisarias|recordaras)"
     r"|(?:me )?(?:puedes|podes|podrias|podis?) (?:recordar|avisar|acordar|hacer acordar)(?:me)?"
     r"|(?:(?:quiero|necesito|ocupo|quisiera|me gustaria) )?que me (?:recuerdes|avises|hagas acordar)"
-    r"|(?:no (?:te )?olvides|acordate|acuerdate)(?: de)? (?:recordar|avisar)me|(?:echa|pega)me un grito"
+    r"|(?:no (?:te )?olvides|acordate|acuerdate|recuerda)(?: de)? (?:recordar|avisar)me|(?:echa|pega)me un grito"
     r"|chiflame|no me dejes olvidar(?:me)?|que no se me (?:olvide|pase)|no dejes que (?:se )?me olvide"
 )
 _NOTE = r"(?:agenda|agendar|anota|apunta)(?:me)?|recuerda|recorda|recordar|avisar|acordate|acuerdate"
 _MAKE = (
     r"(?:(?:me )?(?:crea|pon|pone|programa|agenda|agrega|anade|anadi|configura|establece|fija|activa|arma|haz|hace|deja"
-    r"|anota|apunta|coloca|setea|mete|suma|inicia|manda|envia|tira|pega)(?:r|s)?(?:me)?|quiero|necesito|ocupo|dame)"
+    r"|anota|apunta|coloca|setea|mete|suma|inicia|manda|envia|tira|pega|prepara|organiza|ajusta|enciende|encende|prende)(?:r|s)?(?:me)?|quiero|necesito|ocupo|dame)"
 )
 _THING = (
-    r"(?:(?:un|una|el|la|mi|otro|otra) )?(?:nuev[oa] )?(?P<thing>recordatorio|tarea|aviso|alerta|alarma"
+    r"(?:(?:un|una|el|la|mi|otro|otra) )?(?:nuev[oa] )?(?P<thing>recordatorio|tarea|aviso|alerta|alarma|notificacion"
     r"|despertador|temporizador|timer|cronometro|cuenta regresiva)(?: nuev[oa])?"
 )
 _WAKE = (
@@ -45,13 +45,29 @@ _AFTERWARDS = (
     r"|avisame|haceme acordar)(?P<after> .+)"
 )
 _DUTY = (
-    r"(?P<when>[^,.;]{1,60}?) (?:(?:tengo|hay) que|debo|tengo) (?P<what>[^,.;]+)[,.;] "
-    r"(?:recuerdamelo|recordamelo|acuerdamelo|avisame|haceme acordar)"
+    r"(?P<before>[^,.;]{1,60}? )??(?:yo )?(?:(?:tengo|hay) que|debo|tengo) (?P<after>[^,.;]+?)[,.;]? (?:me )?(?:puedes "
+    r"|podes )?"
+    r"(?:(?:recuerda|recorda|acuerda|recordar)me(?:lo)?|avisame|haceme acordar|(?:anota|agenda|apunta)(?:me)?lo)"
+)
+_DATED_FACT = (
+    r"(?:recuerda|recorda|acordate|acuerdate|no (?:te )?olvides|(?:que )?no se te olvide|tene? (?:en cuenta|presente)"
+    r"|(?:anota|apunta)(?:te|me)?)(?: de)? (?:que|q) (?P<fact>.+)"
+)
+EVENT = (
+    r"(?:cita|reunion|junta|evento|turno|compromiso|almuerzo|comida|cena|fiesta|entrevista|clase|quedada|videollamada"
+    r"|llamada|boda|cumpleanos)"
+)
+CALENDAR = r"(?:calendario|agenda)"
+_IN_THE_CALENDAR = rf"(?:(?:a|en) (?:mi|el|la)|al) (?:{CALENDAR}|recordatorios)"
+_BOOK = (
+    r"(?:me )?(?:programa|agenda|agrega|anade|anadi|anota|apunta|crea|pon|pone|fija|establece|marca|guarda|organiza"
+    r"|prepara|inclui|incluye|escribe|mete|coloca)r?(?:me)?"
 )
 _LEAD = re.compile(
     r"(?:[\s,:;.-]+|(?:de |para )?(?:que|q|k) (?:diga|(?:tengo|hay) (?:que|q|k)|debo|necesito)\b|(?:para )?"
     r"(?:recordar|avisar)me\b|tengo (?:que|q|k)\b"
-    r"|con el (?:texto|titulo|nombre)\b|(?:de|para|pa(?= )|que|q|sobre|acerca de|por favor|porfa|nomas)\b(?! nada)"
+    r"|con el (?:texto|titulo|nombre)\b|(?:de|para|pa(?= )|d|que|q|k|ke|qe|qu|qeu|uqe|bueno|sobre|acerca de|por favor"
+    r"|porfa|nomas)\b(?! nada)"
     r"|(?:ahorita|al ?tiro|al toque|luego(?! de))\b)*"
 )
 _TRAIL = re.compile(
@@ -59,11 +75,12 @@ _TRAIL = re.compile(
 )
 _NO_TITLE = re.compile(r"(?:al?|y|pero) |del$")
 """It is for somebody else, or the sentence goes on: "manda un aviso a Pedro", "me avisas a las 8 y me molesta"."""
-_SECOND_THOUGHTS = re.compile(r"[,.;] (?:digo|perdon|(?:ah|uy|ay),? no|no, |mejor dicho|quise decir)")
 _BOOKING = re.compile(
     r"(?:reservar|(?:sacar|pedir|agendar|comprar|conseguir) (?:\w+ )?(?:hora|turno|cita|entrada|pasaje|boleto)s?)\b"
 )
-_INFINITIVE = re.compile(r"(?:no )?[a-z]*[aei]r(?:me|te|se|nos)?(?:l[aeo]s?)?\b")
+_INFINITIVE = re.compile(rf"(?:no )?{leftovers.INFINITIVE}")
+_LABEL = re.compile(rf"(?:para|pa|del|de (?:la|los|las)|que|con el|llamada) |[\"«“]|{leftovers.INFINITIVE}")
+"""How an alarm's name starts. Any other word beside its time is likelier a part of the time."""
 _QUESTION = re.compile(
     r"(?:cual(?:es)?|como|donde|quien|cuant[oa]s?|cuando|si|apenas|en cuanto|por que|a que|lo que|cada vez)\b"
 )
@@ -83,10 +100,10 @@ _ORDER = re.compile(
 )
 _MAIL = re.compile(r"\b(?:manda|envia)(?:me)?\b.*(?:\b(?:correo|e?mail)\b|@)", re.DOTALL)
 _SIREN = re.compile(
-    r"(?:(?:el|la|mi) )?(?:auto|coche|carro|camioneta|moto|casa|depto|depa|departamento|oficina|local|negocio|tienda"
+    r"(?:^|\bdel? )(?:(?:el|la|mi) )?(?:auto|coche|carro|camioneta|moto|casa|depto|depa|departamento|oficina|local"
+    r"|negocio|tienda"
     r"|bodega|galpon|garaje|cochera|puerta|seguridad|incendios?|humo|antirrobo|perimetral|vecinal)$"
 )
-"""What "la alarma del auto" names is a device, which Houdi could only reach by a command."""
 _ALARM_TITLES = {"alarma": "Alarma", "despertador": "Despertar", "temporizador": "Temporizador"}
 _ALARM_TITLES |= dict.fromkeys(("timer", "cronometro", "cuenta regresiva"), "Temporizador")
 
@@ -94,6 +111,11 @@ _ALARM_TITLES |= dict.fromkeys(("timer", "cronometro", "cuenta regresiva"), "Tem
 def is_instruction(detail: str) -> bool:
     """Whether it tells Houdi to do something, rather than naming what the person must do."""
     return bool(COMMAND.match(detail) or _ORDER.match(folded(detail)))
+
+
+def is_a_siren(words: str) -> bool:
+    """What "la alarma del auto" names is a device, which Houdi could only reach by a command."""
+    return _SIREN.search(words) is not None
 
 
 def as_title(rest: str) -> str:
@@ -111,9 +133,10 @@ def hear(utterance: Utterance) -> Json | Missing | None:
         if said := utterance.match(_AFTERWARDS):
             return _reminder(utterance, {"remind": "yes", "after": f"{said['after']}, {said['before']}"})
         if said := utterance.match(_DUTY):
-            return _reminder(utterance, {"remind": "yes", "before": said["when"], "after": said["what"]})
+            return _reminder(utterance, {"remind": "yes", **said})
         said = utterance.match(_REQUEST)
-        return (_reminder(utterance, said) if said else None) or _instruction(utterance)
+        asked = _reminder(utterance, said) if said else None
+        return asked or _dated_fact(utterance) or _appointment(utterance) or _instruction(utterance)
     except Unclear:
         return None
 
@@ -135,14 +158,20 @@ def _reminder(utterance: Utterance, said: dict[str, str]) -> Json | Missing | No
         )
     if thing in _ALARM_TITLES:
         after = re.sub(
-            r"(?i)^(?:de|por|para|a|con) (?=(?:\S+ ){1,3}(?:min|seg|hora))(?!las? |dentro |en )", "en ", after
+            r"(?i)^(?:de|por|para|a|con) (?=(?:\S+ ){1,3}(?:min|seg|hora))(?!las? |dentro |en |cada )", "en ", after
         )
-    found = find(f"{before}, {after}" if before else after)
+        after = re.sub(r"(?i)^(?:para|por) (?=cada )", "", after)
+    after = re.sub(rf"(?i) {_IN_THE_CALENDAR}$|^para m[ií](?: (?=a las?|para|el|en|ma)|$)", "", after)
+    text = noise.without_noise(f"{before}, {after}" if before else after)
+    found = find(text)
     if found and _belongs_to_the_title(found):
         found = None
-    rest = found.rest if found else after
+    rest = found.rest if found else text
     title = as_title(rest)
     if _asks_something_else(rest, title) or not _is_plainly_a_request(said, thing, found, title):
+        return None
+    unlabelled = thing in _ALARM_TITLES and title and not _LABEL.match(folded(rest))
+    if unlabelled or leftovers.is_doubtful(text, found, title):
         return None
     args: Json = {"title": title, "execute": thing == "tarea" and is_instruction(title)}
     if thing in _ALARM_TITLES:
@@ -156,6 +185,43 @@ def _reminder(utterance: Utterance, said: dict[str, str]) -> Json | Missing | No
     return _with_time(utterance, args, found, needs_hour=thing in _ALARM_TITLES)
 
 
+def _dated_fact(utterance: Utterance) -> Json | None:
+    """ "Acuérdate que el martes vence la luz" is of no use as a note: nothing would ring."""
+    said = utterance.match(_DATED_FACT)
+    found = find(said["fact"]) if said else None
+    if not (said and found and found.parts.has_date and is_coming(found)) or "qué" in utterance.text:
+        return None
+    # After other words, the date may be a deadline or a part of the fact: "me voy de viaje hasta el martes".
+    if found.before and not re.search(r"\b(?:vencen?|llegan?|vienen?|empiezan?|es|tengo .+)$", folded(found.before)):
+        return None
+    return _titled(utterance, said["fact"], found, re.sub(r"(?i)^(?:es|son|hay|tengo) ", "", as_title(found.rest)))
+
+
+def _appointment(utterance: Utterance) -> Json | None:
+    """ "Programa una reunión con Ana el martes", "añade yoga a mi calendario el viernes"."""
+    said = utterance.match(rf"{_BOOK} (?:(?P<what>.+?) )??{_IN_THE_CALENDAR}(?: (?P<rest>.+))?")
+    said = said or utterance.match(rf"{_BOOK} (?P<what>(?:(?:una?|el|la|mi) )?(?:nuev[oa] )?{EVENT} .+)")
+    text = " ".join(said.values()) if said else ""
+    found = find(text)
+    if found is None or not (found.parts.has_date or found.parts.repeats) or found.parts.past:
+        return None
+    title = re.sub(
+        r"(?i)^(?:una? )?(?:nuev[oa] )?(?:evento(?: de| para| llamado)? (?!con |en ))?", "", as_title(found.rest)
+    )
+    if re.fullmatch(
+        r"|evento|solo|google.*|(?:es|que|con|tengo) .*|est[eo].*|es[eo].*|algo|.*\btod[oa]s?\b.*", folded(title)
+    ):
+        return None
+    return _titled(utterance, text, found, title)
+
+
+def _titled(utterance: Utterance, text: str, found: Found, title: str) -> Json | None:
+    if not title or _asks_something_else(found.rest, title) or leftovers.is_doubtful(text, found, title):
+        return None
+    whole = _with_time(utterance, {"title": title, "execute": False}, found)
+    return None if isinstance(whole, Missing) else whole
+
+
 def _belongs_to_the_title(found: Found) -> bool:
     """As in "comprar regalos de navidad" and "sacar turno para el lunes"."""
     to_do = folded(as_title(found.before))
@@ -167,7 +233,7 @@ def _asks_something_else(rest: str, title: str) -> bool:
     """ "Recuérdame qué dije", "avísame si llueve", or two requests in one."""
     interrogative = re.match(r"(?i)\W*(?:de |en )?qué\b", unicodedata.normalize("NFC", rest))
     unfit = _QUESTION.match(folded(title)) or _NO_TITLE.match(folded(title))
-    return bool(interrogative or unfit or _SECOND_REQUEST.search(folded(rest)) or _SECOND_THOUGHTS.search(folded(rest)))
+    return bool(interrogative or unfit or _SECOND_REQUEST.search(folded(rest)))
 
 
 def _is_plainly_a_request(said: dict[str, str], thing: str, found: Found | None, title: str) -> bool:
@@ -179,7 +245,7 @@ def _is_plainly_a_request(said: dict[str, str], thing: str, found: Found | None,
         books = folded(said["note"]).startswith("agend") or folded(said.get("after", "")).startswith(" para ")
         is_noun = folded(said["note"]) == "agenda" and folded(said.get("after", "")).startswith((" de ", " del "))
         return found is not None and (to_do or (books and bool(title) and not is_noun))
-    if thing == "alarma" and _SIREN.match(folded(title)):
+    if thing == "alarma" and is_a_siren(folded(title)):
         return False
     if thing in _ALARM_TITLES:
         asked = "make" in said or "wake" in said or (found is not None and not title)
@@ -196,7 +262,8 @@ def _is_plainly_a_request(said: dict[str, str], thing: str, found: Found | None,
             re.match(r" que (?:\w+[ae]|tengo) (?:a|el|la|los|las|una?) ", folded(said.get("after", "")))
         )
     # "Recuérdame la dirección de la reunión de mañana" asks for something now.
-    return to_do or found.parts.has_time or not folded(found.before).endswith((" de", " del"))
+    is_an_event = found.parts.has_date and re.fullmatch(rf"(?:el|la|mi) {EVENT}(?: (?:con|del?) .+)?", folded(title))
+    return to_do or bool(is_an_event) or found.parts.has_time or not folded(found.before).endswith((" de", " del"))
 
 
 def _with_time(utterance: Utterance, args: Json, found: Found, *, needs_hour: bool = False) -> Json | Missing | None:
@@ -234,6 +301,8 @@ def _instruction(utterance: Utterance) -> Json | Missing | None:
     else:
         scheduled = parts.repeats or parts.has_time
     if not scheduled or parts.past or not is_instruction(title) or re.search(_REMIND, folded(title)):
+        return None
+    if leftovers.is_nearly_another_time(planned["text"] if planned else utterance.text):
         return None
     return _with_time(utterance, {"title": title, "execute": True}, found)
 
