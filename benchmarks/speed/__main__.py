@@ -2,13 +2,14 @@ import os
 import platform
 import sys
 
-from benchmarks.speed import bill, cold, confinement, local, plugins, round_trips
+from benchmarks.speed import bill, cold, confinement, console, local, plugins, round_trips
 
 PARTS = {
     "local": local.measure,
     "scale": local.measure_scale,
     "confinement": confinement.measure,
     "plugins": plugins.measure,
+    "console": console.measure,
     "round-trips": round_trips.measure,
     "cold": cold.measure,
     "bill": bill.measure,

@@ -26,6 +26,10 @@ FOR_MEMBERS = {
         "/chat/files/{sequence:int}-{reply:int}/{number:int}",
         "/hosts",
         "/hosts/{name}",
+        "/watches",
+        "/watches/{id_}",
+        "/incidents",
+        "/incidents/{id_}",
         "/reminders",
         "/routines",
         "/memory",
@@ -43,6 +47,11 @@ FOR_MEMBERS = {
         "/chat",
         "/chat/uploads/{upload}/{number:int}",
         "/reminders",
+        "/watches",
+        "/watches/{id_}/{verb}",
+        "/incidents/silence",
+        "/incidents/{id_}/seen",
+        "/incidents/{id_}/mute",
         "/reminders/{task}/edit",
         "/reminders/{task}/{verb}",
         "/routines",
@@ -55,7 +64,15 @@ FOR_MEMBERS = {
 }
 FOR_ADMINS = {
     "GET": ["/panic", "/spending", "/people", "/system"],
-    "POST": ["/panic", "/hosts/{name}/mute", "/spending", "/people/invite", "/people/revoke", "/system/doctor"],
+    "POST": [
+        "/panic",
+        "/hosts/{name}/mute",
+        "/spending",
+        "/people/invite",
+        "/people/revoke",
+        "/system/doctor",
+        "/system/tools",
+    ],
 }
 
 
@@ -97,10 +114,13 @@ def test_every_route_refuses_whoever_it_should(world, owner, member):
 @pytest.mark.both_backends
 def test_every_page_opens_for_whoever_it_should(owner, member):
     for browser, tables in ((owner, (FOR_MEMBERS, FOR_ADMINS)), (member, (FOR_MEMBERS,))):
-        pages = [filled(path) for method, path in routes(*tables) if method == "GET" and "chat/files" not in path]
+        pages = [
+            filled(path) for method, path in routes(*tables) if method == "GET" and not re.search("{(id_|seq)", path)
+        ]
         linked = set(browser.get("/console").links("/console"))
         assert linked <= set(pages) and {path for path in pages if path.count("/") == 2} - linked == {
-            "/console/routines"
+            "/console/routines",
+            "/console/incidents",
         }
         for path in pages:
             page = browser.get(path)

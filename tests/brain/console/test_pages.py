@@ -13,9 +13,11 @@ from houdi.console.pages import audit, chat
 from houdi_common.limits import console as limits
 from tests.support.chats import text_of
 from tests.support.console import Browser, link_in
+from tests.support.fleet import add_host
 from tests.support.memory import MEMBER_ID
 from tests.support.models import runs
 from tests.support.telegram import FakeTelegram
+from tests.support.watching import checks
 
 HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 
@@ -97,7 +99,7 @@ def test_it_works_with_every_host_down(world, owner):
     assert all(text in page for text in ("0 de 1 equipo", "Desconectado", "En espera en principal"))
     assert "Pedí detener" in owner.press("Detener")
     owner.get("/console/hosts/principal")
-    assert "Está silenciado" in owner.press("Silenciar") and "Todo en orden" in owner.get("/console")
+    assert "Está silenciado" in owner.press("Silenciar") and "Silenciado." in owner.get("/console")
 
 
 def test_a_hosts_charts_leave_a_gap_where_it_was_silent(world, owner):
@@ -123,6 +125,43 @@ def test_a_reminder_is_added_changed_and_told_where_the_person_is(world, telegra
     assert "En pausa" in browser.press("Pausar") and "En pausa" not in browser.press("Reanudar")
     assert telegram.news() == []
     assert "Recordatorio: pagar el gas" in text_of(telegram.wait(601))
+
+
+def test_with_only_a_terminal_a_reminder_comes_to_the_consoles_chat(world):
+    world.configure(TELEGRAM_ALLOWED_USER_IDS="")
+    owner = Browser(world).sign_in()
+    owner.get("/console/reminders")
+    owner.press("Agregar", title="regar", when="en 5 minutos")
+    world.wait(301)
+    assert "Recordatorio: regar" in owner.get("/console/chat")
+
+
+def test_a_watch_is_added_fails_is_muted_paused_and_deleted(world, telegram, owner, member):
+    level = add_host(world, "casa") / "nivel"
+    level.write_text("3")
+    assert "No vigilas nada" in owner.get("/console/watches")
+    assert owner.press("Probar y vigilar", kind="puerto", what="sin puerto").status == 422
+    added = owner.press("Probar y vigilar", kind="", what='"cat nivel" pasa de 10', every="30 s", host="casa")
+    assert "En casa, cada 30 s Normal" in added and "100 %" in added
+    (watch,) = added.links("/console/watches/")
+
+    checks(world, 30)
+    level.write_text("11")
+    checks(world, 30)
+    assert "Alerta" in text_of(telegram.news()) and "Una cosa te necesita" in owner.get("/console")
+    (incident,) = owner.page.links("/console/incidents/")
+    assert "Abierto, visto" in owner.press("Ya lo vi") and "Ahora: 11" in owner.get(incident)
+    assert [member.get(path).status for path in (watch, incident)] == [404, 404]
+    assert "Todo en orden" in member.get("/console")
+    checks(world, 30)
+    assert "1 de los últimos 30 días" in owner.get(watch).html.xpath("//*[@role='img']/@aria-label")[0]
+    assert "100 %" not in owner.page and "Ahora: 11" in owner.press("Revisar ahora")
+
+    assert "En silencio hasta hoy, 16:22" in owner.press("Silenciar", length="2 horas")
+    assert "En silencio" not in owner.press("Volver a avisar")
+    assert "todas las alertas" in owner.press("Silenciar", length="1 hora")
+    owner.get(watch)
+    assert "Reanudar" in owner.press("Pausar") and "No vigilas nada" in owner.press("Sí, eliminar")
 
 
 def test_times_are_in_the_persons_zone(world, owner):

@@ -60,6 +60,8 @@ class Message(Event):
     origin: Literal["user", "schedule"] = "user"
     calls: list[Invocation] = Field(default_factory=list)
     """Already understood: run these instead of interpreting `text`."""
+    hosts: list[str] = Field(default_factory=list)
+    """Those that `calls` are for, if not the chat's."""
     grants: list[str] = Field(default_factory=list)
     """Standing approvals that came with it, as `Proposal.digest`s. Only stored schedules set them."""
     use_memory: bool = True

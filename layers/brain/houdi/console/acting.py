@@ -35,13 +35,14 @@ class Sent(Record):
     after: int
 
 
-def asking(visit: Visit, action: str, args: Json, *, text: str = "") -> Message:
+def asking(visit: Visit, action: str, args: Json, *, host: str = "", text: str = "") -> Message:
     """`text` is for the inbox, which lets `/panic` and `/kill` overtake."""
     return Message(
         sender=visit.session.sender,
         text=text or "Pedido desde la consola",
         calls=[Invocation(action=action, args=args)],
-        later_in=visit.session.later_in,
+        hosts=[host] if host else [],
+        later_in=visit.session.later_in or chat_of(visit.person.id),
         remember=False,
     )
 

@@ -33,6 +33,10 @@ def html(markdown: str) -> Markup:
     return Markup(_parser().render(markdown))
 
 
+def inline(markdown: str) -> Markup:
+    return Markup(_parser().renderInline(markdown))
+
+
 def diff(text: str) -> Markup:
     """Each line keeps its sign, so colour is never all that tells it."""
 

@@ -40,6 +40,7 @@ MENU = {
         Section("/console", "Ahora", "pulse"),
         Section("/console/chat", "Chat", "chat"),
         Section("/console/hosts", "Equipos", "server"),
+        Section("/console/watches", "Vigilancias", "eye"),
     ],
     "Lo tuyo": [
         Section("/console/reminders", "Recordatorios", "bell"),
@@ -150,6 +151,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {
         "markdown": markup.html,
+        "inline": markup.inline,
         "diff": markup.diff,
         "duration": text.duration_in_words,
         "size": text.size_in_words,

@@ -13,13 +13,26 @@ from houdi.base.services import Services
 from houdi.console import guards, rendering
 from houdi.console.acting import HOME
 from houdi.console.guards import Problem, not_found
-from houdi.console.pages import audit, chat, hosts, memory, now, people, reminders, signing_in, spending, system
+from houdi.console.pages import (
+    audit,
+    chat,
+    hosts,
+    incidents,
+    memory,
+    now,
+    people,
+    reminders,
+    signing_in,
+    spending,
+    system,
+    watches,
+)
 from houdi.console.settings import ConsoleSettings
 from houdi.console.visit import Member
 from houdi_common.ports import Unavailable
 from houdi_common.settings import BadSetting
 
-PAGES = (signing_in, now, chat, hosts, reminders, memory, audit, spending, people, system)
+PAGES = (signing_in, now, chat, hosts, watches, incidents, reminders, memory, audit, spending, people, system)
 _NOT_TYPED = ("token", "old", "chat", "turn", "id", "files")
 
 

@@ -49,6 +49,7 @@ def begin(step: Step, message: Message) -> None:
         epoch=panic_state(step).epoch,
         request=delivery.id,
         history_end=step.chat.sequence,
+        hosts=message.hosts,
         read_outside=message.outside,
     )
     step.assume_absent(turn_key(turn.id))

@@ -14,6 +14,7 @@ from houdi.console.acting import HOME
 from houdi.console.guards import Problem
 from houdi.console.pages import hosts, reminders
 from houdi.console.visit import Admin, Member, Visit
+from houdi.features.incidents.incident import open_incidents
 from houdi.policy import asking
 
 router = APIRouter()
@@ -40,14 +41,16 @@ class Pending:
 
 @router.get(HOME)
 def page(visit: Member) -> Response:
-    fleet = hosts.glance(visit)
+    fleet, incidents = hosts.glance(visit), open_incidents(visit.records, visit.person.id)
+    reported = {member.source for incident in incidents for member in incident.members}
     return rendering.render(
         visit,
         "now",
         refresh=_REFRESH_SECONDS,
         approvals=_approvals(visit),
         hosts=fleet,
-        offline=[host for host in fleet if not host.online and not host.muted],
+        incidents=sorted(incidents, key=lambda incident: (bool(incident.acknowledged_by), -incident.started)),
+        offline=[host for host in fleet if not (host.online or host.muted or f"host:{host.name}" in reported)],
         jobs=_jobs(visit, [host.name for host in fleet]),
         reminders=[task for task in reminders.own_tasks(visit) if task.timer][:_NEXT_REMINDERS],
     )

@@ -11,6 +11,8 @@ from houdi.actions.context import Context
 from houdi.actions.forgetting import Forgetting, Mention
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code
+from houdi.base.services import Services
+from houdi.base.transaction import Transaction
 from houdi.chats.risk import Risk
 from houdi.features.incidents import actions as incidents
 from houdi.features.incidents.silencing import for_a_while
@@ -27,12 +29,12 @@ from houdi_common.work.watches import TryCheck
 _EXPIRING_DAYS = 30
 
 
-def state_of(ctx: Context, watch: Watch) -> str:
+def state_of(services: Services, records: Transaction, watch: Watch) -> str:
     if watch.paused:
         return "en pausa"
     if not (watch.outside or watch.pulse):
-        host = host_named(ctx.step, watch.host)
-        if not host.is_online(ctx.settings, ctx.now):
+        host = host_named(records, watch.host)
+        if not host.is_online(services.settings, services.clock()):
             return "sin revisar: su equipo está desconectado"
         if host.heartbeat and host.heartbeat.watching is None:
             return "sin revisar: hay que actualizar su runner"
@@ -48,7 +50,7 @@ def _row(ctx: Context, watch: Watch) -> str:
         where = ", desde fuera" if watch.outside else f" en {code(watch.host)}"
         how = f"{where}, cada {duration_in_words(watch.every_seconds)}"
     remedy = ", con remedio" if watch.remedy else ""
-    return f"Si {watch.check.in_words}{how}{remedy}: {state_of(ctx, watch)} ({code(watch.id)})"
+    return f"Si {watch.check.in_words}{how}{remedy}: {state_of(ctx.services, ctx.step, watch)} ({code(watch.id)})"
 
 
 def list_watches(ctx: Context, args: Arguments) -> Done:
