@@ -123,7 +123,8 @@ def counting(tokens):
 
 
 @pytest.mark.parametrize(
-    ("words", "counted", "is_cut"), [(6000, 1500, True), (2600, 4096, True), (6000, 9000, False), (900, 500, False)]
+    ("words", "counted", "is_cut"),
+    [(6000, 1500, True), (2600, 4096, True), (6000, 9000, False), (900, 500, False), (1500, 4096, False)],
 )
 def test_a_server_that_drops_what_does_not_fit_is_reported_once(model, services_with, words, counted, is_cut):
     services, model.otherwise = services_with(**model.variables()), counting(counted)

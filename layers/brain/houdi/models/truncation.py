@@ -9,6 +9,8 @@ from houdi.models.providers import OLLAMA_ADVICE, OPENAI, OPENAIS_OWN, Provider
 
 _SMALL_CONTEXTS = (2048, 4096)
 """Ollama's defaults, in tokens. One message that is too long is cut to fill the context exactly."""
+_CHARS_PER_TOKEN = 4
+"""Tells a full context from a request that happens to be of that size."""
 
 
 def warning(services: Services, provider: Provider, model: str, request: Request, usage: Usage) -> str:
@@ -31,7 +33,8 @@ def _was_cut(request: Request, usage: Usage) -> bool:
     """A word is at least a token. The instructions are never dropped, so a count below theirs means something else."""
     instructions = _words(request.system)
     sent = instructions + sum(_words(message.text) for message in request.messages)
-    is_full = any(0 <= context - usage.input_tokens <= 1 for context in _SMALL_CONTEXTS)
+    is_long = len(request.system) + sum(len(m.text) for m in request.messages) > _CHARS_PER_TOKEN * usage.input_tokens
+    is_full = is_long and any(0 <= context - usage.input_tokens <= 1 for context in _SMALL_CONTEXTS)
     return is_full or (sent > min(_SMALL_CONTEXTS) and instructions <= usage.input_tokens < sent)
 
 
