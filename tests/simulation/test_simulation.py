@@ -44,7 +44,10 @@ def test_crashes_other_faults_and_storms(stage, story):
     singles = stage.single_faults(story)
     crashes = [single for single in singles if single.fault in CRASHES]
     others = [single for single in singles if single.fault not in CRASHES]
-    play_all(stage, [*crashes[::23], *others[::71], *(Schedule(story, seed) for seed in range(3))])
+    thinning = 4 if story in ("watch", "remedy") else 1  # They last minutes, in which the runner beats and checks.
+    play_all(
+        stage, [*crashes[:: 23 * thinning], *others[:: 71 * thinning], *(Schedule(story, seed) for seed in range(3))]
+    )
 
 
 @pytest.mark.parametrize("story", ["plan", "reminder", "email", "files"])

@@ -13,7 +13,9 @@ NOW = datetime(2027, 3, 10, 14, 20, tzinfo=ZoneInfo("America/Santiago"))
 def meant(args):
     """The subject, target and value, and then whatever else was said."""
     watch = args and NewWatch.model_validate(args)
-    rest = watch and watch.model_dump(exclude_defaults=True, exclude={"subject", "target", "value", "condition"})
+    rest = watch and watch.model_dump(
+        exclude_defaults=True, exclude={"subject", "target", "value", "condition", "symptom"}
+    )
     return watch and (watch.subject, watch.target, watch.value, *rest.values())
 
 
@@ -49,6 +51,8 @@ def meant(args):
         ('avísame si el log de nginx dice "timed out"', ("log", "nginx", "timed out")),
         ("si el backup no corre cada día, avísame", ("heartbeat", "backup", "", 86_400)),
         ("avísame si el respaldo no corre de lunes a viernes", ("heartbeat", "respaldo", "", "de lunes a viernes")),
+        ("chequeá cada 5 minutos que a.cl esté arriba", ("http", "https://a.cl", "", 300)),
+        ("chequeá que a.cl esté arriba", None),
         ("avísame si el backup no corre", None),
         ("avísame si Juan no llega cada día", None),
         ("avísame si se cae el sistema", None),

@@ -28,7 +28,7 @@ hear_list = matching(
 
 
 def hear_silence(utterance: Utterance) -> Json | None:
-    if utterance.match(r"(?:quita|saca|levanta|cancela|termina) (?:el silencio|el mantenimiento|los silencios)"):
+    if utterance.match(r"(?:quita|saca|levanta|cancela|termina) (?:el silencio|el mantenimiento|los silencios)") == {}:
         return {"length": "off"}
     found = utterance.match(
         rf"{SILENCE}(?:l[oa]s?)?(?: (?P<all>todo|tod[oa]s l[oa]s (?:alertas|avisos))| {_ALERTS})? {FOR_A_WHILE}"

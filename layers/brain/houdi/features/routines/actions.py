@@ -274,12 +274,12 @@ def hear_schedule(utterance: Utterance) -> Json | None:
     from houdi.spanish.parts import Unclear
 
     routine = rf"(?:{RUN_VERB}|programa|agenda) la rutina (?:de )?{_NAME}"
-    quiet = utterance.match(rf"(?P<order>.+?)(?P<quiet>{_THEN}{_ONLY_IF_IT_FAILS})")
+    quiet = utterance.match(rf"(?P<order>.+?){_THEN}{_ONLY_IF_IT_FAILS}")
     order = replace(utterance, text=quiet["order"]) if quiet else utterance
     args = order.match(rf"{routine} (?:para )?(?P<when>.+)") or order.match(rf"(?P<when>.+?),? {routine}")
     try:
         if args and times.read(args["when"], utterance.now, whole=True):
-            return args | {"when": args["when"] + quiet["quiet"]} if quiet else args
+            return args | {"quiet": True} if quiet else args
         return None
     except Unclear:
         return None

@@ -34,6 +34,8 @@ class NewWatch(Arguments):
     slow_seconds: float | None = Field(None, gt=0, le=limits.SLOWEST_SECONDS, description="http: cuánto es lento.")
     when: str = Field("", max_length=200, description="heartbeat con horario, tal cual: «de lunes a viernes a las 3».")
     from_inside: SkipJsonSchema[bool] = False
+    symptom: SkipJsonSchema[str] = ""
+    """As in «si no responde». Being an argument, its «no» is not taken to negate the request."""
     or_process: SkipJsonSchema[bool] = False
     """People say «el servicio» of anything that runs. Where it is no unit, it is watched as a process."""
 

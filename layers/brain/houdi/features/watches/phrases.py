@@ -16,6 +16,8 @@ _WARN = (
     r"|(?:mandame|enviame) (?:un mensaje|un aviso|una alerta))(?: (?:de inmediato|enseguida|altiro|al tiro|al toque))?"
 )
 _WATCH = r"(?:vigila|vigilame|monitorea|monitoreame)"
+_CHECK = r"(?:revisa|chequea|checa|verifica|comprueba|fijate|vigila|monitorea)"
+_IS_UP = r"(?:(?:este|siga) (?:arriba|andando|funcionando|corriendo|en linea|activ[oa])|responda|funcione)"
 _IF = r"(?:si|cuando|en cuanto|apenas)"
 _UNIT = r"(?P<unit>s|segs?|segundos?|m|mins?|minutos?|h|hs|horas?|d|dias?|semanas?)"
 _NUMBERS = {
@@ -76,8 +78,8 @@ _PORT = (
     r"|(?:(?:el )?puerto )?(?P<target>[\w.-]+:\d+))"
 )
 _DOWN = (
-    rf"(?:{_FALLS}|no (?:responde|contesta|carga|abre|anda|funciona)|fall[ae]|da error|esta (?:caid[oa]|cerrado)"
-    r"|se cierr[ae])"
+    rf"(?:{_FALLS}|no (?:responde|contesta|carga|abre|anda|funciona)|fall[ae]|esta (?:caid[oa]|cerrado)"
+    r"|(?:da|devuelve|tira) (?:un )?error|se cierr[ae])"
 )
 _TEXT = r"(?:(?:el texto|la palabra|la frase) )?(?P<value>\S+|\"[^\"]+\"|“[^”]+”|«[^»]+»)"
 _DELAY = r"(?P<slow>\d{1,5}(?:[.,]\d+)?) ?(?P<slow_unit>ms|s|seg|segundos?)"
@@ -161,6 +163,9 @@ _RESTART_IT = r"(?:reinicia|levanta|arranca|inicia)l[oa](?: de nuevo| solo| auto
 def hear(utterance: Utterance) -> Json | None:
     """ "Dime si…" asks about now, so only verbs of warning count."""
     # Compiling the conditions for any other sentence would slow every reminder's cold start.
+    up = utterance.match(rf"{_CHECK} (?P<every>cada \S+(?: \w+)? )?que (?P<what>.+) {_IS_UP}(?P<rest> cada .+)?")
+    if up and ("every" in up or "rest" in up):  # With no interval, it asks about now.
+        utterance = replace(utterance, text=f"avisame {up.get('every', '')}si {up['what']} se cae{up.get('rest', '')}")
     if before := utterance.match(
         rf"{_WARN} antes de que (?P<what>.+ (?:certificado|ssl) .+|el (?:certificado|ssl) .+)"
     ):
@@ -236,6 +241,8 @@ def _read(utterance: Utterance, *frames: str) -> Json | None:
             return None
         args = {"subject": subject, "target": _target(found), "condition": "below" if "below" in found else condition}
         args |= {"value": _value(found), **every, **within}
+        if negative := re.findall(r"\bno \w+", what.folded):
+            args["symptom"] = negative[0]
         if subject == "heartbeat":
             return _with_schedule(args, found.get("when", ""), utterance)
         if "service" in found:
@@ -307,5 +314,6 @@ def hear_pause(utterance: Utterance) -> Json | None:
 
 
 def hear_mute(utterance: Utterance) -> Json | None:
-    found = utterance.match(rf"{SILENCE} (?:la vigilancia (?:de )?|las alertas de )(?P<id>\S+) {FOR_A_WHILE}")
+    named = r"la vigilancia (?:de )?|las alertas de "
+    found = utterance.match(rf"{SILENCE} (?:{named}|(?={_WELL_KNOWN} ))(?P<id>\S+) {FOR_A_WHILE}")
     return found if found and seconds_of(found["length"], utterance.now) else None
