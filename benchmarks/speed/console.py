@@ -64,7 +64,7 @@ def _figures(world, browser, address, statements):
         assert status == 200, address
         return time.perf_counter() - started, time.process_time() - cpu, len(body)
 
-    with world.backend.database.reading() as connection:  # It is handed back, and is the next to be used.
+    with world.backend.database.reading() as connection:
         connection.set_trace_callback(lambda text: text.startswith("SELECT") and statements.add(text))
     get()
     connection.set_trace_callback(None)

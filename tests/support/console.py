@@ -27,6 +27,10 @@ class Page:
     def text(self):
         return " ".join(self.html.find(".//main").text_content().split())
 
+    @property
+    def refused(self):
+        return bool(self.html.xpath("//main//*[@role='alert']"))
+
     def __contains__(self, text):
         return text in self.text
 

@@ -16,6 +16,7 @@ from tests.support.console import Browser, link_in
 from tests.support.fleet import add_host
 from tests.support.memory import MEMBER_ID
 from tests.support.models import runs
+from tests.support.plugins import Unruly, install
 from tests.support.telegram import FakeTelegram
 from tests.support.watching import checks
 
@@ -86,7 +87,7 @@ def test_panic_voids_approvals_and_blocks_forms(world, owner):
     page = owner.press("Activar el modo pánico")
     assert "Modo pánico activo" in page and "Aprobar" not in page
     owner.get("/console/memory")
-    assert "modo pánico está activo" in owner.press("Anotar", text="algo") and owner.page.status == 422
+    assert "modo pánico está activo" in owner.press("Anotar", text="algo") and owner.page.refused
     owner.get("/console/panic")
     assert "Modo pánico activo" not in owner.press("Desactivar el modo pánico")
 
@@ -116,7 +117,7 @@ def test_a_reminder_is_added_changed_and_told_where_the_person_is(world, telegra
     assert "No tienes recordatorios" in browser.get("/console/reminders")
 
     refused = browser.press("Agregar", title=HOSTILE, when="ayer a las 3")
-    assert refused.status == 422 and refused.html.xpath("//*[@role='alert']")
+    assert refused.refused
     assert refused.html.xpath("//input[@name='title']/@value") == [HOSTILE] and not refused.html.xpath("//main//img")
     form = browser.form("Agregar", title="pagar | la luz", when="mañana a las 10")
     browser.post(*form)
@@ -140,7 +141,7 @@ def test_a_watch_is_added_fails_is_muted_paused_and_deleted(world, telegram, own
     level = add_host(world, "casa") / "nivel"
     level.write_text("3")
     assert "No vigilas nada" in owner.get("/console/watches")
-    assert owner.press("Probar y vigilar", kind="puerto", what="sin puerto").status == 422
+    assert owner.press("Probar y vigilar", kind="puerto", what="sin puerto").refused
     added = owner.press("Probar y vigilar", kind="", what='"cat nivel" pasa de 10', every="30 s", host="casa")
     assert "En casa, cada 30 s Normal" in added and "100 %" in added
     (watch,) = added.links("/console/watches/")
@@ -150,7 +151,7 @@ def test_a_watch_is_added_fails_is_muted_paused_and_deleted(world, telegram, own
     checks(world, 30)
     assert "Alerta" in text_of(telegram.news()) and "Una cosa te necesita" in owner.get("/console")
     (incident,) = owner.page.links("/console/incidents/")
-    assert "Abierto, visto" in owner.press("Ya lo vi") and "Ahora: 11" in owner.get(incident)
+    assert "Abierto, visto" in owner.press("Ya lo vi") and "Su vigilancia 11." in owner.get(incident)
     assert [member.get(path).status for path in (watch, incident)] == [404, 404]
     assert "Todo en orden" in member.get("/console")
     checks(world, 30)
@@ -173,7 +174,7 @@ def test_times_are_in_the_persons_zone(world, owner):
 
 def test_a_routine_is_written_approved_run_changed_and_deleted(world, owner):
     owner.get("/console/routines")
-    assert "curl" in owner.press("Revisar y guardar", name="marca", commands="curl x") and owner.page.status == 422
+    assert "curl" in owner.press("Revisar y guardar", name="marca", commands="curl x") and owner.page.refused
     assert "no volver a preguntar" in owner.press("Revisar y guardar", commands="echo a >> m.txt\r\necho b >> m.txt")
     assert "Guardé la rutina" in owner.press("Aprobar")
     owner.get("/console/routines")
@@ -206,7 +207,7 @@ def test_memory_is_read_searched_corrected_and_forgotten(world, owner):
     stale = owner.form("Guardar", new="Vive en Lima")
     owner.press("Guardar", new="Se llama Inés\r\nVive en Ñuñoa")
     assert "Se llama Inés\nVive en Ñuñoa" in world.send("/memory view USER.md")
-    assert owner.post(*stale).status == 422 and "Vive en Lima" in owner.page
+    assert owner.post(*stale).refused and "Vive en Lima" in owner.page
 
 
 def test_chat_with_its_buttons_and_other_peoples_text(world, owner):
@@ -292,7 +293,7 @@ def test_the_audit_goes_back_to_a_day(world, owner, monkeypatch):
     world.now += 12 * 3600
     world.send("/version")
     page = owner.get("/console/audit?day=2027-03-10")
-    assert "host.list" in page and "version" not in page
+    assert "host.list" in page and "version" not in page and "host.list" in owner.get("/console/audit?q=equipos")
     assert owner.get("/console/audit?day=martes").status == 400
 
 
@@ -301,14 +302,22 @@ def test_spending_and_its_cap(world, owner):
     world.model.will("Hola.")
     world.send("/ask hola")
     assert "Conversación" in owner.get("/console/spending") and "1 llamada ·" in owner.page
-    assert owner.press("Cambiar el tope", dollars="mucho").status == 422
+    assert owner.press("Cambiar el tope", dollars="mucho").refused
     assert "de US$ 2,50" in owner.press("Cambiar el tope", dollars="2,5")
 
 
 def test_people_are_invited_and_lose_their_access(world, owner, member):
     assert f"telegram:{MEMBER_ID} miembro" in owner.get("/console/people")
     assert "Código para entrar como invitado" in owner.press("Crear un código", role="invitado")
-    assert "Quité el acceso" in owner.press("Sí, quitar el acceso") and member.get("/console").status == 401
+    assert "Quité el acceso" in owner.press("Sí, quitar") and member.get("/console").status == 401
+
+
+def test_a_plugins_tools_are_listed(world, owner, tmp_path):
+    server = Unruly(tmp_path / "server")
+    server.offers({"name": "abrir", "description": HOSTILE, "inputSchema": {"type": "object"}})
+    install(world, casa=server.entry(), rota={})
+    assert "Mal configurado" in owner.get("/console/system")
+    assert HOSTILE in owner.press("Ver sus herramientas")
 
 
 def test_the_doctors_findings_stay_on_the_page(world, owner):

@@ -12,7 +12,6 @@ from houdi_common.settings import Settings
 from tests.support import crowded
 from tests.support.models import runs
 from tests.support.plugins import reference
-from tests.support.watching import Site
 
 WIDTHS = pytest.mark.parametrize("width", [390, 1280])
 BOTH = ("light", "dark")
@@ -85,30 +84,32 @@ def hosts(tab):
 
 
 def watches(tab):
-    with Site() as site:
-        tab.go("Vigilancias")
-        tab.press("Probar y vigilar", **{"Qué vigilar": site.url, "Cada cuánto": "10 s"})
-        tab.shows("Normal")
-        site.status = 500
-        tab.go("Ahora")
-        expect(tab.main).to_contain_text("falla", timeout=120_000)
-        tab.press("Ya lo vi")
-        tab.follow("falla")
-        tab.press("Silenciar", **{"No avisar": "1 hora"})
-        tab.shows("Silencié")
-        tab.follow("Su vigilancia")
-        tab.press("Pausar")
-        tab.shows("En pausa")
-        tab.unfold("Eliminar")
-        tab.inspect("watch-muted")
-        tab.press("Sí, eliminar")
-        tab.shows("Ya no vigilo")
+    level = tab.houdi.workspace / "nivel"
+    level.write_text("3")
+    tab.go("Vigilancias")
+    tab.main.get_by_label("Tipo").select_option("")
+    tab.press("Probar y vigilar", **{"Qué vigilar": '"cat nivel" pasa de 10', "Cada cuánto": "10 s"})
+    tab.shows("Normal")
+    level.write_text("11")
+    tab.go("Ahora")
+    expect(tab.main).to_contain_text("pasa de 10", timeout=120_000)
+    tab.press("Ya lo vi")
+    tab.follow("pasa de 10")
+    tab.press("Silenciar", **{"No avisar": "1 hora"})
+    tab.shows("Silencié")
+    tab.follow("Su vigilancia")
+    tab.press("Pausar")
+    tab.shows("En pausa")
+    tab.unfold("Eliminar")
+    tab.inspect("watch-muted")
+    tab.press("Sí, eliminar")
+    tab.shows("Ya no vigilo")
 
 
 def reminders(tab):
     tab.go("Recordatorios")
     tab.press("Agregar", Qué=HOSTILE, Cuándo="ayer")
-    tab.was_refused()
+    expect(tab.main.get_by_role("alert")).to_be_visible()
     tab.inspect("reminder-refused", BOTH)
     tab.press("Agregar", Cuándo="cada lunes a las 8")
     tab.unfold(HOSTILE)

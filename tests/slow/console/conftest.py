@@ -47,11 +47,6 @@ class Tab:
     def shows(self, text):
         expect(self.main).to_contain_text(text)
 
-    def was_refused(self):
-        """Chromium logs any answer of 4xx, a refused form's too."""
-        expect(self.main.get_by_role("alert")).to_be_visible()
-        self.errors = [error for error in self.errors if "status of 422" not in error]
-
     def inspect(self, name, schemes=("light",)):
         self.page.wait_for_load_state()
         for scheme in schemes:

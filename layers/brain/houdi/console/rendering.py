@@ -78,7 +78,7 @@ def render(
     if running := [each.progress for each in (outcome, *following) if each and each.is_running]:
         refresh = _PARKED_SECONDS if all(progress.parked for progress in running) else _RUNNING_SECONDS
     shown = frame(visit) | {"outcome": outcome, "refresh": 0 if refused else refresh} | values
-    return page(template, 422 if refused else 200, **shown)
+    return page(template, 200, **shown)
 
 
 def frame(visit: Visit) -> dict[str, Any]:
@@ -120,7 +120,7 @@ def _moment(visit: Visit, at: float, *, seconds: bool = False) -> Markup:
 
 def _rough(seconds: float) -> str:
     """In one unit."""
-    return " ".join(text.duration_in_words(seconds).split()[:2])
+    return "\N{NO-BREAK SPACE}".join(text.duration_in_words(seconds).split()[:2])
 
 
 def _typed(visit: Visit, action: str) -> dict[str, str]:
@@ -153,7 +153,7 @@ def _environment() -> jinja2.Environment:
         "markdown": markup.html,
         "inline": markup.inline,
         "diff": markup.diff,
-        "duration": text.duration_in_words,
+        "rough": _rough,
         "size": text.size_in_words,
         "shorten": text.shorten,
         "visible": partial(text.visible, keep="\n\t"),

@@ -17,6 +17,8 @@ from houdi_common.settings import Settings
 
 PARTITIONS = "console-"
 """Starts the partition of all that the console stores."""
+SIGNING_IN = "console.sign_in"
+"""Its name in the audit trail. It is no action, since nobody has been identified yet."""
 _SESSIONS = f"{PARTITIONS}sessions"
 
 
@@ -112,7 +114,7 @@ def _signed_in(session: Session) -> audit.AuditEntry:
         chat="",
         turn="",
         asked_by="command",
-        action="console.sign_in",
+        action=SIGNING_IN,
         arguments="{}",
         profile="",
         host="",

@@ -12,9 +12,10 @@ from datetime import date, datetime, timedelta
 
 from fastapi import APIRouter, Response
 
+from houdi.actions.catalog import catalog_of
 from houdi.chats import audit
 from houdi.chats.audit import AuditEntry
-from houdi.console import rendering
+from houdi.console import rendering, sessions
 from houdi.console.guards import Problem
 from houdi.console.visit import Member, Visit
 from houdi_common.limits import console as limits
@@ -44,11 +45,13 @@ class Search:
     what: str
     person: str | None
     background: bool
+    titles: dict[str, str]
+    """What each action does, in Spanish."""
 
     def matches(self, entry: Json) -> bool:
         if self.person not in (None, entry["person"]) or self.what not in ("", entry["what"]):
             return False
-        text = " ".join([entry[name] for name in _COLUMNS]).lower() if self.words else ""
+        text = " ".join([self.titles.get(entry["action"], ""), *[entry[name] for name in _COLUMNS]]).lower()
         return all(word.search(text) for word in self.words)
 
 
@@ -62,8 +65,9 @@ class Found:
 
 @router.get("")
 def page(visit: Member) -> Response:
-    found = _find(visit, _search(visit), _start(visit), limits.PAGE_ROWS)
-    return rendering.render(visit, "audit", found=found, words=audit.IN_WORDS, gist=_gist)
+    search = _search(visit)
+    found = _find(visit, search, _start(visit), limits.PAGE_ROWS)
+    return rendering.render(visit, "audit", found=found, words=audit.IN_WORDS, titles=search.titles, gist=_gist)
 
 
 @router.get("/export")
@@ -107,7 +111,9 @@ def _file(visit: Visit, lines: list[bytes], cut_at: float | None = None) -> Resp
 def _search(visit: Visit) -> Search:
     words = ("".join(_EITHER_ACCENT.get(c) or re.escape(c) for c in word) for word in fold(visit.query("q")).split())
     person = None if visit.is_admin else visit.person.id
-    return Search(list(map(re.compile, words)), visit.query("what"), person, bool(visit.query("background")))
+    titles = {name: re.split("[;:]", action.summary)[0] for name, action in catalog_of(visit.services).actions.items()}
+    titles[sessions.SIGNING_IN] = "Entra a la consola"
+    return Search(list(map(re.compile, words)), visit.query("what"), person, bool(visit.query("background")), titles)
 
 
 def _start(visit: Visit) -> str | None:
