@@ -24,7 +24,9 @@ class Transport(Protocol):
     def post(self, post: Post) -> Answer:
         """Raises `NotAccepted`."""
 
-    def events(self, chat_id: int, after: str | None, *, wait: float | None = None, eager: bool = False) -> Answer: ...
+    def events(
+        self, chat_id: int, after: str | None, *, wait: float | None = None, eager: bool = False, own: bool = False
+    ) -> Answer: ...
 
 
 class NoBridge(Problem):
@@ -53,8 +55,10 @@ class HttpBridge:
     def post(self, post: Post) -> Answer:
         return Answer.model_validate(self._request("POST", "/message", json=post.as_json()))
 
-    def events(self, chat_id: int, after: str | None, *, wait: float | None = None, eager: bool = False) -> Answer:
-        query = {"chatId": chat_id, "after": after, "wait": wait, "eager": eager or None}
+    def events(
+        self, chat_id: int, after: str | None, *, wait: float | None = None, eager: bool = False, own: bool = False
+    ) -> Answer:
+        query = {"chatId": chat_id, "after": after, "wait": wait, "eager": eager or None, "own": own or None}
         given = {name: value for name, value in query.items() if value is not None}
         return Answer.model_validate(self._request("GET", "/events", params=given))
 
@@ -89,8 +93,10 @@ class _WhileItLasts:
     def post(self, post: Post) -> Answer:
         return self._ask(lambda: self._current.post(post))
 
-    def events(self, chat_id: int, after: str | None, *, wait: float | None = None, eager: bool = False) -> Answer:
-        return self._ask(lambda: self._current.events(chat_id, after, wait=wait, eager=eager))
+    def events(
+        self, chat_id: int, after: str | None, *, wait: float | None = None, eager: bool = False, own: bool = False
+    ) -> Answer:
+        return self._ask(lambda: self._current.events(chat_id, after, wait=wait, eager=eager, own=own))
 
     def _ask(self, request: Callable[[], Answer]) -> Answer:
         try:

@@ -61,6 +61,7 @@ class Stage:
                 "ADMIN_APPROVAL_TTL_SECONDS": str(stories.APPROVAL_SECONDS),
                 "TELEGRAM_ALLOWED_USER_IDS": f"{OWNER_ID},{ADMIN_ID}",
                 "TELEGRAM_DRAFTS": "false",
+                "HOUDI_GATHER_SECONDS": "0",
                 **backend.variables,
                 **{name: value for fake in fakes.values() for name, value in fake.variables().items()},
             }

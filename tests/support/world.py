@@ -52,6 +52,7 @@ class World:
             "HOUDI_RUNNER_KEY": RUNNER_KEY,
             "HOUDI_LOCAL_API_TOKEN": TOKEN,
             "HOUDI_SECURITY_PROFILE": "full-control",
+            "HOUDI_GATHER_SECONDS": "0",
             "HOUDI_TRANSIENT_RETRY_BASE_MS": "0",
             "TELEGRAM_ALLOWED_USER_IDS": f"{OWNER_ID},{ADMIN_ID}",
             **backend.variables,

@@ -59,7 +59,7 @@ def _whole_turn(transport: "Transport", post: "Post", show: "Callable[[Answer], 
                 show(answer)
             if answer.status != "running" or answer.offline:
                 return whole
-            answer = transport.events(answer.chat_id, answer.cursor, eager=show is not None)
+            answer = transport.events(answer.chat_id, answer.cursor, eager=show is not None, own=True)
             kept = {"replies": whole.replies + answer.replies, "files": whole.files + answer.files}
             whole = answer.model_copy(update={**kept, "user_id": whole.user_id})
     except KeyboardInterrupt:

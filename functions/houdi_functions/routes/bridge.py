@@ -58,7 +58,8 @@ async def events(request: Request) -> JSONResponse:
         raise Rejected(400, "bad_request", "chatId debe ser un entero positivo, y after, un cursor de otra respuesta.")
     if wait is not None and not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", wait):
         raise Rejected(400, "bad_request", "wait debe ser un número de segundos.")
-    follow = partial(bridge.events, int(chat_id), after, wait=float(wait) if wait else None, eager="eager" in query)
+    seconds = float(wait) if wait else None
+    follow = partial(bridge.events, int(chat_id), after, wait=seconds, eager="eager" in query, own="own" in query)
     return JSONResponse((await in_thread(follow)).as_json())
 
 

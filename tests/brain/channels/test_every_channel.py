@@ -100,7 +100,7 @@ def test_an_unknown_outcome_is_resent_once_and_then_left_to_outbox_recover(world
     assert phone.say("/ask a") + phone.wait(5) + phone.wait(600) == []
     assert "fallidas: 1" in world.send("/outbox status")
     assert "Reintento ahora 1 respuesta" in world.send("/outbox recover")
-    assert text_of(phone.news()).replace("_", "") == "Lo envío de nuevo porque no sé si te llegó:\n\nla respuesta"
+    assert text_of(phone.news()).replace("_", "").endswith("porque no sé si te llegó:\n\nla respuesta")
     assert "No hay respuestas" in text_of(phone.say("/outbox"))
 
 

@@ -234,3 +234,10 @@ def test_secrets_reach_neither_the_model_nor_the_chat_nor_the_logs(world, caplog
     assert key not in world.model.prompts[-1].text + heard.text + heard.files["salida.txt"].decode() + caplog.text
     assert "frase-privada" not in caplog.text
     assert "-" not in {record.turn_id for record in caplog.records if record.name == "houdi"}
+
+
+def test_a_caller_that_follows_its_own_message_reads_no_other_ones_reply(world):
+    world.post("/version")
+    cursor = world.post("/approvals").cursor
+    world.settle()
+    assert world.bridge.events(1, cursor, wait=0, own=True).replies == ["No hay aprobaciones pendientes."]

@@ -79,13 +79,18 @@ class Bridge:
         answer.idempotent = accepted.duplicate or None
         return answer
 
-    def events(self, chat_id: int, after: str | None, *, wait: float | None = None, eager: bool = False) -> Answer:
-        """What was said after the cursor. It waits while the cursor's turn runs; with `eager`, only for any news."""
+    def events(
+        self, chat_id: int, after: str | None, *, wait: float | None = None, eager: bool = False, own: bool = False
+    ) -> Answer:
+        """What was said after the cursor. It waits while the cursor's turn runs; with `eager`, only for any news.
+
+        With `own`, the replies to other messages are left out.
+        """
         sequence, _, request = (after or "0").partition(".")
         if after == "end":
             chat = Transaction(self._services.store).read(Chat, chat_key(terminal_chat(chat_id)))
             sequence = str(chat.sequence if chat else 0)
-        reading = _Reading(int(sequence), request)
+        reading = _Reading(int(sequence), request, only_own=own)
         return self._follow(chat_id, reading, wait if request else wait or 0, eager=eager or not request)
 
     def _follow(self, chat_id: int, reading: _Reading, wait: float | None, *, eager: bool) -> Answer:

@@ -9,7 +9,7 @@ from houdi.actions.catalog import catalog_of
 from houdi.base.errors import Refusal
 from houdi.base.ids import digest
 from houdi.base.markdown import plain
-from houdi.channels import albums, edits, invitations, media
+from houdi.channels import albums, edits, invitations, media, together
 from houdi.channels.media import Fetched
 from houdi.channels.telegram import menu
 from houdi.channels.whatsapp import window
@@ -22,6 +22,7 @@ from houdi.chats.feed import Progress
 from houdi.chats.panic import panic_state
 from houdi.chats.settings import ChannelSettings
 from houdi.chats.step import Step
+from houdi.policy import approvals
 from houdi.roster.host import first_host
 from houdi.roster.people import Person, Role
 from houdi.roster.preferences import zone_of
@@ -34,14 +35,18 @@ _SHOWN_TRANSCRIPT_CHARS = 1_000
 
 
 def arrived(step: Step, delivered: Arrival) -> None:
-    arrival = step.remembering("arrival", partial(_completed, step, delivered)).model_copy(deep=True)
-    if not (arrival.addressed or arrival.album):
+    if (parts := together.gather(step, delivered)) is None:
         return
-    person = advance.identify(step, arrival.sender)
+    parts[0] = step.remembering("arrival", partial(_completed, step, delivered)).model_copy(deep=True)
+    if not (parts[0].addressed or parts[0].album):
+        return
+    person = advance.identify(step, delivered.sender)
     if channel_of(step.chat.id) == "whatsapp":
-        window.reopen(step, arrival)
+        for part in parts:
+            window.reopen(step, part)
     elif channel_of(step.chat.id) == "telegram" and person:
         menu.keep_current(step)
+    arrival = together.whole(parts)
     try:
         _receive(step, arrival, person)
     except Refusal as refusal:
@@ -86,6 +91,9 @@ def _begin(step: Step, arrival: Arrival, person: Person) -> None:
     if not is_command:
         step.remembering("shown", partial(_channel(step).show, step.chat.id, step.delivery.id, "received"))
     message = arrival.as_message()
+    if arrival.quotes and _answers_outside_its_thread(step, message):
+        return
+    _listen_to_quoted(step, arrival, message)
     spoken = _listen(step, arrival, message)
     _attach(step, arrival, message, person)
     if not (message.text.strip() or message.calls):
@@ -99,9 +107,18 @@ def _begin(step: Step, arrival: Arrival, person: Person) -> None:
         advance.begin(step, message)
 
 
+def _answers_outside_its_thread(step: Step, message: Message) -> bool:
+    """In Slack a reply opens a thread, a chat of its own, and the approval is in the one that it hangs from."""
+    parent, is_thread = step.chat.id.rpartition(":")[0], step.chat.id.count(":") == 2
+    if not (is_thread and approvals.asked_in(message.quoted) and approvals.yes_or_no(message.text) is not None):
+        return False
+    step.post(parent, message, lane=MAIN, id=step.delivery.id)
+    return True
+
+
 def _listen(step: Step, arrival: Arrival, message: Message) -> bool:
     """Whether there was audio. It is the request, unless it was forwarded or came with a text."""
-    notes = [attachment for attachment in arrival.attachments if attachment.kind == "voice"]
+    notes = [attachment for attachment in arrival.attachments if attachment.kind == "voice" and not attachment.quoted]
     transcribe = partial(media.transcribe, step.services, _channel(step))
     if not (heard := "\n".join(step.remembering(note.ref, partial(transcribe, note)) for note in notes)):
         return False
@@ -112,6 +129,16 @@ def _listen(step: Step, arrival: Arrival, message: Message) -> bool:
     else:
         message.text = head_and_tail(heard, limits.QUOTED_CHARS * 4)
     return True
+
+
+def _listen_to_quoted(step: Step, arrival: Arrival, message: Message) -> None:
+    for note in (attachment for attachment in arrival.attachments if attachment.kind == "voice" and attachment.quoted):
+        try:
+            heard = step.remembering(note.ref, partial(media.transcribe, step.services, _channel(step), note))
+        except Refusal as refusal:
+            heard = f"no se pudo transcribir. {refusal}"
+        message.quoted = head_and_tail(f"{message.quoted}\n(Nota de voz) {heard}".strip(), limits.QUOTED_CHARS)
+        message.outside = True
 
 
 def _attach(step: Step, arrival: Arrival, message: Message, person: Person) -> None:

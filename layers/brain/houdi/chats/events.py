@@ -22,6 +22,8 @@ class Event(Record):
     NEWS: ClassVar[Literal["outside", "own"] | None] = "outside"
     """What its handler says is news to the model: it may hold `outside` content, or only Houdi's and the person's
     `own` words. None for an event that is part of a turn."""
+    RECURS: ClassVar[bool] = False
+    """If the clock is set back to before its timer was armed, it fires at once, and its handler arms the next."""
 
 
 class Packed(Record):

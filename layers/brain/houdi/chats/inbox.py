@@ -12,6 +12,7 @@ from houdi.base.services import Services
 from houdi.base.settings import TurnSettings
 from houdi.base.transaction import until_settled
 from houdi.chats.chat import INBOX_ROWS, Chat, chat_key, partition
+from houdi.chats.clock import people_waiting
 from houdi.chats.events import MAIN, URGENT, Event, Message
 from houdi.chats.transaction import ChatTransaction, Delivery, Wake
 from houdi_common.limits import core as limits
@@ -89,11 +90,13 @@ def _accept(services: Services, chat: str, event: Event, id: str, lane: str) -> 
 
 
 def _check_room(services: Services, waiting: list[Delivery], lane: str) -> None:
+    """Only people's messages count: Houdi's own backlog, after it was off, turns nobody away."""
     settings = services.settings(TurnSettings)
+    waiting = waiting[:1] + [delivery for delivery in waiting[1:] if delivery.event.body.get("origin") == "user"]
     if len(waiting) >= settings.houdi_incoming_queue_max_per_chat:
         raise Busy(
             f"Tengo {len(waiting)} mensajes de este chat en espera y no acepté el último. Reenvíalo en un momento."
         )
     most = settings.houdi_incoming_queue_max_total
-    if lane != URGENT and services.queue(INBOX).depth(exact_from=most) >= most:
+    if lane != URGENT and services.queue(INBOX).depth(exact_from=most) >= most and people_waiting(services) >= most:
         raise Busy("Tengo demasiados mensajes en espera y no acepté el tuyo. Reenvíalo en un momento.")

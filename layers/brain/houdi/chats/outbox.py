@@ -1,4 +1,8 @@
-"""The one path by which replies leave: in order, one sender at a time, with one layer of retries."""
+"""The one path by which replies leave: in order, one sender at a time, with one layer of retries.
+
+A channel that is down is waited for, for days. To tell that from a reply that the channel keeps choking on, another is
+tried after a few failures, and only then is the order broken.
+"""
 
 from functools import partial
 
@@ -15,13 +19,15 @@ from houdi.chats.undelivered import Undelivered, remember_sent
 from houdi_common.limits import core as limits
 from houdi_common.ports import Conflict, Key, Unavailable
 from houdi_common.records import Record
+from houdi_common.text import duration_in_words
 
 OUTBOX_LANE = "outbox"
 TROUBLED_CHATS = "troubled-outboxes"
 """A row for each chat in which a reply has failed lately, since nothing may scan for them."""
 _MAYBE_TWICE = "_Lo envío de nuevo porque no sé si te llegó:_\n\n"
 _LEASE_SECONDS = 90
-_BACKOFF_SECONDS = (2, 10, 60, 300)
+_BACKOFF_SECONDS = (2, 3, 5, 15, 30, 60)
+_FAILURES_BEFORE_OTHERS = 4
 
 
 class Outgoing(Record):
@@ -34,6 +40,15 @@ class Outgoing(Record):
     not_before: float = 0
     parts_sent: int = 0
     attempts: int = 0
+    """Failures that may be its own: its sender died, or another reply got through."""
+    failures: int = 0
+    """All that its channel has answered with."""
+    staged_at: float | None = None
+    failing_since: float | None = None
+    told_to_wait: bool = False
+    """`not_before` is the channel's own demand."""
+    late_by: float = 0
+    """Fixed when its first part leaves, so that the others are cut in the same places."""
     unknown: bool = False
     """The next part may have been delivered already. It is sent once more, and never a third time."""
     error: str = ""
@@ -47,6 +62,9 @@ class Outgoing(Record):
         return Key(partition(self.chat), f"{OUTBOX_ROWS}{self.number:012}")
 
 
+_Held = tuple[ChatTransaction, Outgoing]
+
+
 def dead_replies(chat: str) -> str:
     return f"dead-replies#{chat}"
 
@@ -58,7 +76,7 @@ def stage(changes: ChatTransaction, outgoing: Outgoing, *, leased: bool) -> Outg
     outgoing.guard = changes.guard(
         wake, outgoing.not_before if is_deferred else now + _LEASE_SECONDS, punctual=is_deferred
     )
-    outgoing.leased_at = now if leased else None
+    outgoing.leased_at, outgoing.staged_at = now if leased else None, outgoing.staged_at or now
     changes.put(outgoing.key, outgoing)
     return outgoing
 
@@ -69,44 +87,82 @@ def dead_letter(changes: ChatTransaction, outgoing: Outgoing) -> None:
     note_trouble(changes, outgoing.chat)
 
 
-def flush(changes: ChatTransaction, chat: str, leased: Outgoing | None = None) -> None:
-    """Send until the outbox is empty, or its first reply is in someone else's hands or must wait."""
+def flush(changes: ChatTransaction, chat: str, leased: Outgoing | None = None, *, at_once: bool = False) -> None:
+    """Send until the outbox is empty, or its first reply is in someone else's hands or must wait.
+
+    `at_once` cuts short a pause between retries, for when someone is waiting behind it.
+    """
     changes.commit_kept(chat)
-    claim = partial(_claim, changes.services, chat)
-    held = (changes, leased) if leased else until_settled(claim)
+    claim = partial(_claim_first, changes.services, chat)
+    held = (changes, leased) if leased else until_settled(partial(claim, at_once=at_once))
     while held:
-        try:
-            _send(*held)
-        except Conflict:
-            log.warning("reply's lease was lost")
-        held = until_settled(claim)
+        is_stuck = not _deliver(*held) and held[1].failures >= _FAILURES_BEFORE_OTHERS and not held[1].told_to_wait
+        another = until_settled(partial(_claim_another, changes.services, held[1])) if is_stuck else None
+        held = until_settled(partial(claim, overtaken=another is not None and _deliver(*another)))
 
 
-def _claim(services: Services, chat: str) -> tuple[ChatTransaction, Outgoing] | None:
+def _claim_first(services: Services, chat: str, *, at_once: bool = False, overtaken: bool = False) -> _Held | None:
     changes = ChatTransaction(services)
     rows = changes.items(partition(chat), start=OUTBOX_ROWS, end=OUTBOX_ROWS + LAST, limit=1)
     if not rows:
         return None
-    first, now = Outgoing.unpack(rows[0].data), services.clock()
-    if first.leased_at is not None:
-        if first.leased_at > now - _LEASE_SECONDS and first.leased_at >= services.leases_void_before:
-            return None
-        first.attempts += 1  # Its sender died.
-    if first.not_before > now:
+    first = Outgoing.unpack(rows[0].data)
+    may_hurry = (at_once or overtaken) and first.failures and not first.told_to_wait
+    if _is_leased(services, first) or (first.not_before > services.clock() and not may_hurry):
         return None
-    first.leased_at, first.lingering = now, False
-    changes.put(first.key, first)
+    first.attempts += overtaken
+    return _lease(changes, first)
+
+
+def _claim_another(services: Services, stuck: Outgoing) -> _Held | None:
+    """The one behind it that has failed least."""
+    changes = ChatTransaction(services)
+    rows = changes.query(Outgoing, partition(stuck.chat), prefix=OUTBOX_ROWS)
+    free = (row for row in rows if not (row.number == stuck.number or row.told_to_wait or _is_leased(services, row)))
+    another = min(free, key=lambda row: row.failures, default=None)
+    return _lease(changes, another) if another and rows[0].number == stuck.number else None
+
+
+def _is_leased(services: Services, outgoing: Outgoing) -> bool:
+    since = outgoing.leased_at
+    return since is not None and since > services.clock() - _LEASE_SECONDS and since >= services.leases_void_before
+
+
+def _lease(changes: ChatTransaction, outgoing: Outgoing) -> _Held:
+    outgoing.attempts += outgoing.leased_at is not None  # Its sender died.
+    outgoing.leased_at, outgoing.lingering = changes.services.clock(), False
+    changes.put(outgoing.key, outgoing)
     changes.commit()
-    return changes, first
+    return changes, outgoing
+
+
+def _deliver(changes: ChatTransaction, outgoing: Outgoing) -> bool:
+    """Whether the channel took it."""
+    failures = outgoing.failures
+    try:
+        _send(changes, outgoing)
+    except Conflict:
+        log.warning("reply's lease was lost")
+        return False
+    return outgoing.failures == failures
+
+
+def _as_sent(outgoing: Outgoing, now: float) -> Reply:
+    if not outgoing.parts_sent:
+        outgoing.late_by = now - (outgoing.staged_at or now)
+    if outgoing.late_by <= limits.LATE_REPLY_SECONDS:
+        return outgoing.reply
+    late = f"_Llega con {duration_in_words(outgoing.late_by)} de retraso: no pude enviarlo antes._"
+    return outgoing.reply.model_copy(update={"text": f"{late}\n\n{outgoing.reply.text}".rstrip()})
 
 
 def _send(changes: ChatTransaction, outgoing: Outgoing) -> None:
     part: Part | None = None
     try:
         if outgoing.attempts >= limits.SEND_ATTEMPTS:
-            raise SendRefused("el proceso se interrumpió en cada intento")
+            raise SendRefused(outgoing.error or "el proceso se interrumpió en cada intento")
         channel = channel_named(changes.services, channel_of(outgoing.chat))
-        parts = parts_of(channel, outgoing.reply, in_chunks=outgoing.in_chunks)
+        parts = parts_of(channel, _as_sent(outgoing, changes.services.clock()), in_chunks=outgoing.in_chunks)
         for part in parts[outgoing.parts_sent :]:
             if id_ := send_part(changes.services, channel, outgoing.chat, part, outgoing.reply.route):
                 remember_sent(changes, id_, outgoing.chat, outgoing.number, outgoing.reply)
@@ -132,7 +188,9 @@ def _failed(changes: ChatTransaction, outgoing: Outgoing, part: Part | None, err
     now = changes.services.clock()
     told_to_wait = error.retry_after if isinstance(error, SendLater) else None
     hopeless = isinstance(error, SendRefused) or (isinstance(error, SendUnknown) and outgoing.unknown)
-    outgoing.attempts += told_to_wait is None
+    outgoing.failures += 1
+    gives_up_file = isinstance(part, AsFile) and outgoing.failures >= limits.SEND_ATTEMPTS
+    outgoing.failing_since, outgoing.told_to_wait = outgoing.failing_since or now, told_to_wait is not None
     if isinstance(error, SendUnknown):
         outgoing.unknown = True
         if outgoing.reply.text and not (outgoing.parts_sent or outgoing.reply.text.startswith(_MAYBE_TWICE)):
@@ -143,8 +201,9 @@ def _failed(changes: ChatTransaction, outgoing: Outgoing, part: Part | None, err
     changes.delete(outgoing.key)
     if isinstance(error, Unreachable):
         changes.post(outgoing.chat, Undelivered(number=outgoing.number, reply=outgoing.reply, at=now, code=error.code))
-    elif not hopeless and outgoing.attempts < limits.SEND_ATTEMPTS:
-        outgoing.not_before = now + (_BACKOFF_SECONDS[outgoing.attempts - 1] if told_to_wait is None else told_to_wait)
+    elif not hopeless and not gives_up_file and now - outgoing.failing_since < limits.OUTAGE_DAYS * 86_400:
+        backoff = _BACKOFF_SECONDS[min(outgoing.failures, len(_BACKOFF_SECONDS)) - 1]
+        outgoing.not_before = now + (backoff if told_to_wait is None else told_to_wait)
         stage(changes, outgoing, leased=False)
         note_trouble(changes, outgoing.chat)
     elif isinstance(part, AsFile):

@@ -17,7 +17,7 @@ from houdi.chats.events import Event, Packed, Reply
 from houdi.chats.feed import FETCHED, FROM_CONSOLE, Entry, Progress, feed_key
 from houdi.chats.orders import Order, StoredOrder
 from houdi.chats.settings import ChannelSettings
-from houdi.chats.transaction import ChatTransaction, Delivery
+from houdi.chats.transaction import ChatTransaction, Delivery, Wake
 from houdi_common.limits import core as limits
 from houdi_common.limits.channels import LINGER_SECONDS
 from houdi_common.ports import Json
@@ -46,6 +46,7 @@ class Step(ChatTransaction):
         self.audited: list[audit.AuditEntry] = []
         self._delivery = next((delivery for delivery in self.inbox if delivery.lane == lane), None)
         self._next: Event | None = None
+        self._held_until: float | None = None
         self._orders: list[Order] = []
         self._unsent_orders = [StoredOrder.unpack(data) for data in starting(ORDER_ROWS)]
         self.unsent = [outbox.Outgoing.unpack(data) for data in starting(OUTBOX_ROWS)]
@@ -69,14 +70,23 @@ class Step(ChatTransaction):
     def continues(self) -> bool:
         return self._next is not None
 
+    @property
+    def is_held(self) -> bool:
+        return self._held_until is not None
+
     def say(self, reply: Reply | str) -> None:
         reply = Reply(text=reply) if isinstance(reply, str) else reply
         self.replies.append(reply.model_copy(update={"text": self.settings.mask(well_formed(reply.text))}))
 
     def send_again(self, dead: outbox.Outgoing) -> None:
         """From the part at which it failed."""
-        fresh = {"number": self.chat.next_number(), "attempts": 0, "unknown": False, "not_before": 0}
-        self.unsent.append(outbox.stage(self, dead.model_copy(update=fresh), leased=False))
+        kept = dead.model_dump(include={"chat", "reply", "parts_sent", "in_chunks", "staged_at", "late_by"})
+        self.unsent.append(outbox.stage(self, outbox.Outgoing(number=self.chat.next_number(), **kept), leased=False))
+
+    def absorb(self, later: Delivery) -> None:
+        """This step answers for that event too."""
+        self.delete(later.key)
+        self.delete(later.guard)
 
     def order(self, order: Order) -> None:
         self._orders.append(order)
@@ -84,6 +94,10 @@ class Step(ChatTransaction):
     def continue_with(self, event: Event) -> None:
         """Leave `event` in this one's place at the head of its lane, so that nothing overtakes it."""
         self._next = event
+
+    def hold_until(self, when: float) -> None:
+        """Leave this event at the head of its lane, to be handled afresh then, or as soon as another arrives."""
+        self._held_until = when
 
     def remembering(self, name: str, compute: Callable[[], T]) -> T:
         """`compute()`, kept if a conflict makes this step run again. For what is slow or costs money."""
@@ -108,7 +122,12 @@ class Step(ChatTransaction):
     def finish(self) -> None:
         """Commit. Raises `Conflict` if the chat, or anything that was read and then written, has changed."""
         delivery = self.delivery
-        if self._next:
+        if self._held_until is not None:
+            self.delete(delivery.guard)
+            wake = Wake(chat=delivery.chat, lane=delivery.lane, upto=delivery.order)
+            guard = self.guard(wake, self._held_until, punctual=True)
+            self.put(delivery.key, delivery.model_copy(update={"guard": guard}))
+        elif self._next:
             self.put(delivery.key, delivery.model_copy(update={"event": Packed.of(self._next), "failures": 0}))
         else:
             self.delete(delivery.key)
@@ -126,7 +145,7 @@ class Step(ChatTransaction):
             if not stored.order.job:
                 orders.send(self.services, stored)
         if self.unsent:
-            outbox.flush(self, self.chat.id, self._leased)
+            outbox.flush(self, self.chat.id, self._leased, at_once=bool(self.replies))
         for stored in self._unsent_orders:
             if stored.order.job:
                 orders.send(self.services, stored)

@@ -13,7 +13,7 @@ from houdi.base.ids import digest, shard
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction
 from houdi.chats.chat import INBOX_ROWS, partition
-from houdi.chats.events import SIDE, Event, Packed
+from houdi.chats.events import SIDE, Event, Message, Packed
 from houdi_common.ports import ABSENT, INBOX, TIMERS, Check, Conflict, Key, Unavailable
 from houdi_common.records import Record
 
@@ -61,6 +61,10 @@ class Timer(Record):
     event: Packed | None = None
     punctual: bool = True
     """It goes through the timers queue. Otherwise the first sweep after `due` fires it."""
+    for_a_person: bool = False
+    """It guards a message that someone is waiting on."""
+    recurs_from: float | None = None
+    """When it was armed, if its event `RECURS`."""
 
 
 class Due(Record):
@@ -101,6 +105,7 @@ class ChatTransaction(Transaction):
         now = self.services.clock()
         latest = max((wake.upto for wake in self._wakes.values()), default=0)
         wake = Wake(chat=chat, lane=lane, upto=max(time.time_ns(), after + 1, latest + 1))
+        is_persons = isinstance(event, Message) and event.origin == "user"
         delivery = Delivery(
             id=id or secrets.token_hex(8),
             chat=chat,
@@ -108,7 +113,7 @@ class ChatTransaction(Transaction):
             order=wake.upto,
             at=now if at is None else at,
             event=event if isinstance(event, Packed) else Packed.of(event),
-            guard=self.guard(wake, now + GUARD_SECONDS),
+            guard=self._add_timer(Timer(due=now + GUARD_SECONDS, wake=wake, punctual=False, for_a_person=is_persons)),
         )
         self.put(delivery.key, delivery)
         self._wakes[delivery.key] = wake
@@ -116,7 +121,8 @@ class ChatTransaction(Transaction):
 
     def arm(self, chat: str, event: Event, due: float, *, lane: str = SIDE) -> Key:
         """Post an event at `due`. Deleting the returned key disarms it, unless it has already fired."""
-        return self._add_timer(Timer(due=due, wake=Wake(chat=chat, lane=lane), event=Packed.of(event)))
+        wake, armed_at = Wake(chat=chat, lane=lane), self.services.clock() if event.RECURS else None
+        return self._add_timer(Timer(due=due, wake=wake, event=Packed.of(event), recurs_from=armed_at))
 
     def guard(self, wake: Wake, due: float, *, punctual: bool = False) -> Key:
         """Most guards are deleted long before they are due, so by default they are left to the sweep."""

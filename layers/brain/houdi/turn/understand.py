@@ -23,7 +23,7 @@ from houdi.router.settings import RouterSettings
 from houdi.turn import answers, naming
 from houdi.turn.answers import Answering
 
-_POINTS_AT_QUOTE = re.compile(r"(?i)\b(?:esto|eso|est?e mensaje)\b")
+POINTS_AT_QUOTE = re.compile(r"(?i)\b(?:esto|eso|est?e mensaje)\b")
 _Open = TypeVar("_Open", OpenQuestion, OpenChoice)
 
 
@@ -95,7 +95,7 @@ def _allowed(ctx: Context, decision: Decision) -> Decision:
         (optional and not versions.has_optional(ctx.settings, versions.rollout_in(ctx.step), ctx.chat.id))
         or (decision.incomplete and ctx.turn.message.origin == "schedule")
         or not all(gate.is_switched_on(ctx, call.action) for call in decision.calls)
-        or (ctx.turn.message.quoted and (decision.incomplete or _POINTS_AT_QUOTE.search(ctx.turn.message.text)))
+        or (ctx.turn.message.quoted and (decision.incomplete or POINTS_AT_QUOTE.search(ctx.turn.message.text)))
     ):
         return replace(decision, calls=[], incomplete=None, reason="disallowed")
     return decision

@@ -66,7 +66,7 @@ def _step(services: Services, wake: Wake, memo: dict[str, Any], tally: Counter[s
         measures.time("step", time.monotonic() - started)
         step.send()
         _count(step, waited)
-    return step.continues or delivery.order < wake.upto
+    return not step.is_held and (step.continues or delivery.order < wake.upto)
 
 
 def _count(step: Step, waited: float) -> None:

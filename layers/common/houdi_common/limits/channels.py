@@ -14,6 +14,10 @@ ATTACHMENTS = 10
 """Files taken from one message or album."""
 ALBUM_SECONDS = 2
 """Silence after which an album counts as complete."""
+PIECE_CHARS = 2_000
+"""A message this long may be a piece of a longer one that its channel split, so the next is waited for."""
+GATHERED_PARTS = 25
+"""Pieces or forwards that are read as one message."""
 ATTACHMENT_DAYS = 6
 """How long a received file waits for a runner that is off."""
 BUTTON_DAYS = 30

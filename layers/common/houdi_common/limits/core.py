@@ -34,7 +34,13 @@ EVENT_FAILURES = 3
 DEAD_LETTER_DAYS = 14
 """How long dead letters are kept."""
 SEND_ATTEMPTS = 5
-"""Attempts at one reply before it becomes a dead letter."""
+"""Times that a reply fails while its channel works, or its sender dies, before it becomes a dead letter."""
+OUTAGE_DAYS = 3
+"""How long a reply is tried again while its channel is down."""
+LATE_REPLY_SECONDS = 120
+"""A reply that waited longer for its channel says that it is late."""
+CLOCK_STEP_SECONDS = 600
+"""A clock that is set back by more than twice this is always noticed, and what repeats is scheduled again."""
 
 OPEN_TURNS = 20
 """Turns of one chat that wait for an approval or a runner; more are refused."""

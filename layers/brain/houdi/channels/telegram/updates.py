@@ -116,8 +116,12 @@ def _quote(arrival: Arrival, message: Message, earlier: Content | None, *, is_ow
     quoted = message.quote.text if message.quote else content.lines([whole, _chosen_entry(message, earlier)])
     arrival.quoted = quoted or content.QUOTE_UNAVAILABLE
     arrival.outside = bool(quoted) and (not is_own or bool(earlier and earlier.is_forwarded))
-    if earlier and arrival.text and not arrival.attachments and not arrival.text.startswith("/"):
-        arrival.attachments = [a.model_copy(update={"quoted": True}) for a in earlier.attachments if a.kind == "image"]
+    if earlier and (not arrival.text.startswith("/") or arrival.text.startswith("/ask")):
+        kinds = ("voice", "image") if arrival.text and not arrival.attachments else ("voice",)
+        shown = [each.model_copy(update={"quoted": True}) for each in earlier.attachments if each.kind in kinds]
+        arrival.attachments = [*arrival.attachments, *shown]
+        if shown and not quoted and shown[0].kind == "voice":
+            arrival.quoted = ""  # Its transcript takes this place.
 
 
 def _chosen_entry(message: Message, earlier: Content | None) -> str:

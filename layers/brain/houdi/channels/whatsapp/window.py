@@ -1,5 +1,7 @@
 """Meta's 24-hour window. A reply that misses it takes the template, or a linked channel, or waits for its reader."""
 
+from pydantic import Field
+
 from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.base.ids import digest
@@ -10,7 +12,7 @@ from houdi.channels.settings import WhatsAppSettings
 from houdi.channels.whatsapp import errors, unpaid
 from houdi.channels.whatsapp.contact import TEMPLATE, Contact, KnownAs, contact_key, known_as_key
 from houdi.chats import outbox
-from houdi.chats.arrival import Arrival, with_file_names
+from houdi.chats.arrival import Arrival, Attachment, with_file_names
 from houdi.chats.buttons import asks_approval
 from houdi.chats.chat import Slot, channel_of
 from houdi.chats.events import Event, Notice, Reply, Status
@@ -35,6 +37,7 @@ class Said(Record):
 
     text: str
     outside: bool
+    voice_notes: list[Attachment] = Field(default_factory=list)
 
 
 class Release(Event):
@@ -55,8 +58,10 @@ def reopen(step: Step, arrival: Arrival) -> None:
     step.put(contact_key(step.chat.id), contact)
     if contact.user:
         step.put(known_as_key(contact.user), KnownAs(account=arrival.sender.account))
-    if arrival.form == "message" and (text := with_file_names(arrival.text or arrival.quoted, arrival.attachments)):
-        said = Said(text=shorten(text, limits.QUOTED_CHARS), outside=arrival.outside)
+    text = with_file_names(arrival.text or arrival.quoted, arrival.attachments)
+    notes = [each.model_copy(update={"quoted": True}) for each in arrival.attachments if each.kind == "voice"]
+    if arrival.form == "message" and (text or notes):
+        said = Said(text=shorten(text, limits.QUOTED_CHARS), outside=arrival.outside, voice_notes=notes)
         step.put(_said_key(step, arrival.id), said, expires_at=step.now + DUPLICATE_DAYS * 86_400)
     if arrival.quotes and not arrival.forwarded:
         step.fetch([sent_key(arrival.quotes), _said_key(step, arrival.quotes)])
@@ -64,6 +69,7 @@ def reopen(step: Step, arrival: Arrival) -> None:
             arrival.quoted, arrival.outside = shorten(sent.reply.text, limits.QUOTED_CHARS), True
         elif earlier := step.read(Said, _said_key(step, arrival.quotes)):
             arrival.quoted, arrival.outside = earlier.text, earlier.outside
+            arrival.attachments = [*arrival.attachments, *earlier.voice_notes]
         else:
             arrival.quoted = content.lines([arrival.quoted, content.QUOTE_UNAVAILABLE])
     release(step, Release())

@@ -54,6 +54,9 @@ def fall_due(step: Step, event: TaskDue) -> None:
     if people.identify(step.settings, step, task.sender) is None:
         tasks.move(step, task, None)
         return
+    if task.due - step.now > limits.LATE_SECONDS:  # The clock was set back.
+        tasks.move(step, task, (task.schedule.repeat and task.schedule.after(step.now)) or task.due)
+        return
     now = max(step.now, task.due)
     lateness, following = _lateness(task, now), task.schedule.after(now)
     if not task.acts:

@@ -68,6 +68,7 @@ class Task(Record):
 class TaskDue(Event):
     KIND = "task.due"
     NEWS = "own"
+    RECURS = True
 
     person: str
     task: str

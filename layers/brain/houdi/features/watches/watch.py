@@ -137,6 +137,7 @@ class ListChanged(Event):
 
 class OutsideDue(Event):
     KIND = "watch.outside-due"
+    RECURS = True
 
 
 class WatchDue(Event):
