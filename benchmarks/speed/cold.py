@@ -11,6 +11,7 @@ import time
 from benchmarks.speed.setting import median_ms, moto, on_telegram
 from houdi_common.bundled import bundled
 from houdi_common.ports import INBOX
+from tests.support.console import HOST, Browser
 from tests.support.http import HANG_UP, FakeServer, Response
 from tests.support.telegram import SECRET
 
@@ -57,6 +58,7 @@ def first_event(function, event, variables):
 def measure():
     with moto() as backend, on_telegram(backend) as (world, telegram):
         world.now = time.time()
+        browser = Browser(world).sign_in()
 
         def variables():
             given = {name: value for name, value in world.variables.items() if value}
@@ -69,6 +71,11 @@ def measure():
             taken = first_event("webhook", event | {"body": json.dumps(telegram.update("/status"))}, variables())
             world.settle()
             return taken
+
+        def console():
+            event = json.loads(bundled("events/webhook-health.json").read_text())
+            event["requestContext"]["http"]["path"], event["headers"]["host"] = "/console", HOST
+            return first_event("console", event | {"cookies": [browser.cookie]}, variables())
 
         def brain(text):
             telegram.post(telegram.update(text))
@@ -91,6 +98,7 @@ def measure():
             return what, f"{taken / baseline:.2f}× ({taken:.0f} ms against {baseline:.0f})"
 
         yield row("Webhook", webhook)
+        yield row("Console", console)
         yield row("Brain, a command", lambda: brain("/status"))
         yield row("Brain, a reminder in plain words", lambda: brain("recordame mañana a las 10 pagar expensas"))
         for dialect in ("openai-responses", "anthropic", "gemini"):

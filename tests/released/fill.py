@@ -19,6 +19,7 @@ from houdi.router.learning import records
 from houdi_cli.backup.saving import save
 from tests.support.backends import OnSqlite
 from tests.support.chats import PNG
+from tests.support.console import Browser
 from tests.support.fleet import add_host
 from tests.support.gmail import FakeGmail
 from tests.support.memory import admit_member
@@ -55,6 +56,15 @@ def set_up(world):
     say(world, "/pair", "/link", "/timezone America/Santiago", "/eco on", "/budget 5", "/usage price propio 1 2")
     say(world, "/exec uptime", "/routine save respaldo", "/exec touch permitido.txt", "/approve siempre")
     say(world, "/panic on", "/panic off", "/host chart")
+
+
+def use_the_console(world):
+    browser = Browser(world).sign_in()
+    browser.get("/console/reminders")
+    browser.press("Agregar", title="regar", when="cada martes a las 9")
+    browser.get("/console/chat")
+    browser.press("Enviar", text="/version")
+    say(world, "/console")
 
 
 def use_services(world, gmail):
@@ -102,6 +112,7 @@ def main(pinned):
         world.configure(**gmail.variables(), **web.variables())
         remember(world)
         set_up(world)
+        use_the_console(world)
         use_services(world, gmail)
         fit_the_router(world)
         leave_work(world, folder)

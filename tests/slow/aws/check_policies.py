@@ -19,6 +19,7 @@ from houdi_common.ports import INBOX, RESULTS, TIMERS, Key, Unavailable
 from houdi_common.settings import Settings
 from houdi_runner.runner import Runner
 from tests.support.backends import OnMoto
+from tests.support.console import Browser
 from tests.support.models import runs
 from tests.support.world import World
 
@@ -57,7 +58,7 @@ def roles(moto, model, tmp_path):
     world = World(OnMoto(account, clients), tmp_path, model)
     policies = {
         name: RESOURCES[f"{name}Role"]["Properties"]["Policies"][0]["PolicyDocument"]["Statement"]
-        for name in ("Webhook", "Brain", "Clock")
+        for name in ("Webhook", "Brain", "Clock", "Console")
     }
     policies["Runner"] = RESOURCES["RunnerPolicy"]["Properties"]["PolicyDocument"]["Statement"]
     policies["Lambda"] = [{"Effect": "Allow", "Action": "sqs:*", "Resource": "*"}]  # It feeds the functions.
@@ -100,6 +101,33 @@ def test_the_main_job_and_a_reminder(roles):
     assert {found.level for found in examine(brain, [machinery.queues, machinery.runners, machinery.timers])} == {"ok"}
     world.send("/panic on")
     assert ports["Runner"].blobs.get(epoch_blob("principal"))
+
+
+def test_the_console_does_its_jobs_and_writes_only_uploads(roles):
+    world, ports = roles
+    webhook, brain, world.services = (
+        app.build(world.services.settings, ports[n], world.clock) for n in ("Webhook", "Brain", "Console")
+    )
+    world.ports, world.bridge = ports["Lambda"], Bridge(webhook, lambda file: file.blob)
+    world.backend.deliver = lambda _, queue, lease: lambdas.deliver(brain, queue, lease)
+    world.runner = Runner(world.services.settings, ports["Runner"], world.clock)
+    browser = Browser(world).sign_in()
+
+    assert browser.request("POST", "/console/chat/uploads/u/0", b"hola", x_token=browser.token).status == 204
+    browser.get("/console/chat")
+    assert "Guardé" in browser.press("Enviar", files='[{"id": "u", "name": "a.txt", "type": "", "size": 4}]')
+    (saved,) = world.workspace.rglob("a.txt")
+    (link,) = browser.press("Enviar", text=f"/getfile {saved.relative_to(world.workspace)}").links(
+        "/console/chat/files"
+    )
+    assert browser.get(link).body == b"hola"
+    browser.get("/console/memory")
+    browser.press("Anotar", text="uso Debian")
+    assert "uso Alpine" in browser.press("Corregir", text="uso Alpine")
+    browser.get("/console/sessions")
+    assert browser.press("Salir").status == 401
+    with pytest.raises(Unavailable):
+        ports["Console"].blobs.put(epoch_blob("principal"), b"")
 
 
 def test_the_runner_is_denied_everything_else(roles):

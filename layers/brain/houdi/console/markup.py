@@ -11,6 +11,9 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_TONES = {"✓": "ok", "⚠": "warn", "✗": "bad"}
+_MARKED = re.compile(f"<li>([{''.join(_TONES)}]) ")
+"""A finding in a report."""
 _HUNK = re.compile(r"^@@ .* @@", re.MULTILINE)
 _DIFF_LINES = (("+++ ", "b"), ("--- ", "b"), ("@@", "i"), ("+", "ins"), ("-", "del"))
 # A page has its own headings, and its policy forbids the inline styles that align cells.
@@ -30,7 +33,8 @@ class _Parser(MarkdownIt):
 
 
 def html(markdown: str) -> Markup:
-    return Markup(_parser().render(markdown))
+    rendered = _parser().render(markdown)
+    return Markup(_MARKED.sub(lambda item: f'<li><span class="mark {_TONES[item[1]]}">{item[1]}</span> ', rendered))
 
 
 def inline(markdown: str) -> Markup:

@@ -89,7 +89,7 @@ def frame(visit: Visit) -> dict[str, Any]:
         "menu": menu,
         "panic": panic_state(visit.records),
         "moment": partial(_moment, visit),
-        "ago": lambda at: f"hace {_rough(visit.now - at)}",
+        "ago": lambda at: f"hace {_rough(visit.now - at)}" if visit.now - at >= 5 else "hace un momento",
         "left": lambda until: _rough(until - visit.now),
         "typed": partial(_typed, visit),
         "address": partial(_address, visit),
