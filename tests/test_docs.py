@@ -36,7 +36,7 @@ def test_the_example_feature_is_added_from_outside_the_package(world):
 
     assert world.send("prepárame un té verde").text == "Te aviso en 4 min."
     assert world.wait(241).text == "Tu té verde está listo."
-    assert "/tea" in world.send("/help") and "Cocina" in world.send("/domains")
+    assert "/tea" in world.send("/help comandos") and "Cocina" in world.send("/domains")
     world.model.will(calls("more_tools", domain="kitchen"), calls("brew_tea", kind="negro"), "Listo.")
     assert "Te aviso en 4 min." in world.send("/ask quiero una infusión")
     world.configure(HOUDI_TEA_MINUTES="mucho", OPENAI_API_KEY="", OPENAI_BASE_URL="")

@@ -5,6 +5,7 @@ import pytest
 from houdi import app
 from houdi.actions.tools import invocation_of
 from houdi.models.messages import ToolCall
+from tests.support.caching import cached_share
 from tests.support.models import DIALECTS, calls
 
 TALK = (
@@ -94,3 +95,12 @@ def test_a_wrong_guess_does_nothing_and_is_told_how_to_call(world, name, argumen
 def test_an_array_or_object_sent_as_a_string_is_decoded(tool, given, args):
     call = ToolCall(id="1", name=tool, arguments=json.dumps(given))
     assert invocation_of(call, list(app.catalog().actions.values())).args == args
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_long_history_is_read_from_the_providers_cache(world, dialect):
+    world.configure(**world.model.variables(dialect))
+    world.model.will("palabra " * 900, "frase " * 1_200, *["Bien."] * 8)
+    for number in range(10):
+        world.send(f"/ask mensaje {number}")
+    assert cached_share(world.model.prompts[4:]) > 0.75  # The first of six reads nothing.

@@ -18,7 +18,7 @@ def test_with_no_key_commands_work_and_chat_says_how_to_add_one(world):
     world.configure(OPENAI_API_KEY="", OPENAI_BASE_URL="")
     assert "$ echo hola\nhola" in world.send("/exec echo hola")
     (advice,) = world.send("cuéntame un cuento largo").replies
-    assert len(advice.splitlines()) == 2
+    assert "houdi onboard" in advice and "«¿cuánto disco queda?»" in advice
     assert "OPENAI_API_KEY" in advice
     assert "OPENAI_BASE_URL" in advice
 
@@ -26,7 +26,7 @@ def test_with_no_key_commands_work_and_chat_says_how_to_add_one(world):
 def test_the_informative_commands_answer_with_no_model(world):
     for command, expected in {
         "/start": "soy Houdi",
-        "/help": "/exec",
+        "/help comandos": "/exec",
         "/help exec": "`/exec <comando>`",
         "/version": "Houdi 0.",
         "/status": "`principal`, conectado",

@@ -1,6 +1,7 @@
 """Everything that the features declare, put together. It is how the core reaches them without naming any."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -19,6 +20,12 @@ from houdi_common.settings import expectation
 from houdi_common.text import fold, shorten
 
 T = TypeVar("T")
+
+_TOP_FOLDER = re.compile(
+    r"app|backups?|s?bin|boot|data|datos|dev|etc|home|lib(?:64)?|media|mnt|nix|opt|private|proc|root|run|snap|srv"
+    r"|storage|swapfile|sys|tmp|usr|var|volume[s\d]|www"
+)
+"""«/var está casi lleno» is a sentence."""
 
 
 class Catalog:
@@ -54,13 +61,15 @@ class Catalog:
             return None
         command, rest = fold(match[1]), text.lstrip()[match.end() :]
         family = [(action, form) for action, form in self.syntaxes if form.words[0] == command]
+        if not family and _TOP_FOLDER.fullmatch(command):
+            return None
         if not family:
             nearest = difflib.get_close_matches(
                 command[:40], sorted({form.words[0] for _, form in self.syntaxes}), n=1, cutoff=0.5
             )
             suggestion = f" ¿Quisiste decir /{nearest[0]}?" if nearest else ""
             raise Refusal(
-                f"No conozco el comando {code(shorten('/' + command, 40))}.{suggestion} Con /help los ves todos."
+                f"No conozco el comando {code(shorten('/' + command, 40))}.{suggestion} Mira `/help comandos`."
             )
         fitting = [
             (action, form, after) for action, form in family if (after := form.after_words(command, rest)) is not None

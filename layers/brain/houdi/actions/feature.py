@@ -15,6 +15,7 @@ from houdi.chats.events import Event, Status
 from houdi.chats.step import Step
 from houdi.chats.transaction import ChatTransaction
 from houdi.roster.host import Host
+from houdi.roster.people import Role
 from houdi.spanish.hearing import Utterance
 from houdi_common.jobs import Observed, Work
 from houdi_common.ports import Key
@@ -41,17 +42,31 @@ class Names:
     actions: Sequence[str]
 
 
+@dataclass(frozen=True)
+class Tip:
+    """Something to say, for `/help`. It must work with no model."""
+
+    topic: str
+    """One word. `/help TOPIC` explains the actions of every feature that has a tip in it."""
+    text: str
+    role: Role = Role.MEMBER
+
+
 @dataclass(frozen=True, kw_only=True)
 class Feature:
     name: str
     actions: Sequence[Action[Any]] = ()
     """In the order in which `/help` and the model get them."""
     domains: Sequence[Domain] = ()
+    tips: Sequence[Tip] = ()
+    """One or two: those of all features must fit on a phone's screen."""
     events: Mapping[type[Event], Callable[[Step, Any], None]] = field(default_factory=dict)
     """A handler may run twice, so it acts only through its step."""
     lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Each kind of numbered list that it shows, and the domains that can then mean "el 2"."""
     settings: Sequence[type[Section]] = ()
+    instructions: Sequence[Callable[[Context], Iterable[str]]] = ()
+    """Lines for the model that seldom change. They end the system prompt, which providers cache."""
     prompt: Sequence[Callable[[Context], Iterable[str]]] = ()
     """Lines for the model, sent with the newest message."""
     doctor: Sequence[Check] = ()

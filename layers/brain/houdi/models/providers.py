@@ -103,7 +103,8 @@ OPENAIS_OWN = re.compile(r"gpt-\d|o\d")
 """The models that only OpenAI serves."""
 OLLAMA_ADVICE = "Si usas Ollama, inícialo con `OLLAMA_CONTEXT_LENGTH=32768`: si no, olvida sin avisar."
 NO_MODEL = (
-    "Para conversar necesito un modelo: pon `OPENAI_API_KEY`, `ANTHROPIC_API_KEY` o `GEMINI_API_KEY` en `.env`.\n"
+    "Para conversar necesito un modelo, y `houdi onboard` lo configura paso a paso. A mano: pon `OPENAI_API_KEY`, "
+    "`ANTHROPIC_API_KEY` o `GEMINI_API_KEY` en `.env`.\n"
     "Para uno local, como Ollama: `OPENAI_BASE_URL=http://localhost:11434/v1` y su nombre en `OPENAI_MODEL`. "
     + OLLAMA_ADVICE
 )

@@ -23,7 +23,7 @@ from houdi.models.budget import WARNING_PERCENT, Spending
 from houdi.models.errors import ModelError
 from houdi.models.messages import Answer, AssistantMessage, Request, ToolCall, ToolResult
 from houdi.policy import gate
-from houdi.turn import claims, eco, fitting, prompt
+from houdi.turn import claims, eco, fitting, prompt, tips
 from houdi_common.limits import core as limits
 from houdi_common.ports import Unavailable
 from houdi_common.records import Record
@@ -49,6 +49,8 @@ class Warned(Slot):
 
 def consult(ctx: Context) -> None:
     """Raises `ModelError`, and stores nothing, if there is no usable answer."""
+    if not tips.has_model(ctx):
+        raise ModelError("unset", tips.without_a_model(ctx))
     turn = ctx.turn
     too_long = sum(len(message.model_dump_json().encode()) for message in turn.transcript) > limits.TURN_BYTES
     turn.must_answer |= too_long or turn.rounds >= ctx.settings(TurnSettings).houdi_max_steps

@@ -50,7 +50,9 @@ def build(ctx: Context) -> Request:
     usable = gate.usable_tools(ctx)
     declared = tools.declared(ctx, usable)
     indexed = [action for action in usable if all(action.tool != tool.name for tool in declared)]
-    system = "\n\n".join([ctx.services.shared(instructions), *briefing.standing(ctx, shelf, summary.text)])
+    lasting = (line for add in catalog_of(ctx.services).all(lambda feature: feature.instructions) for line in add(ctx))
+    parts = [ctx.services.shared(instructions), *briefing.standing(ctx, shelf, summary.text), "\n".join(lasting)]
+    system = "\n\n".join(filter(None, parts))
     if turn.preamble is None:
         recalled = briefing.recalled(ctx, shelf, in_view={exchange.turn for exchange in earlier})
         lines = [*_situation(ctx), *recalled, *scene.lines(ctx)]

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from houdi.actions.claim import NEAR, STATE, Claim, did, is_done
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature
+from houdi.actions.feature import Feature, Tip
 from houdi.features.gmail import doctor
 from houdi.features.gmail.actions import account, drafts, lists, marks, reading, recipients, scheduling, sending
 from houdi.features.gmail.conversation import CHOICE, DRAFT, MAIL, RECIPIENT
 from houdi.features.gmail.sending import Doubt
 from houdi.features.gmail.settings import GmailSettings
+from houdi.roster.people import Role
 
 _MAIL = r"\b(?:correos?|e?-?mails?)\b"
 _SENT = Claim(
@@ -27,6 +28,7 @@ _GMAIL = Domain(
 )
 FEATURE = Feature(
     name="gmail",
+    tips=[Tip("Correo", "¿tengo correos nuevos?", Role.ADMIN)],
     actions=[
         *account.ACTIONS,
         *drafts.ACTIONS,

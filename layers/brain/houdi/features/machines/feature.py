@@ -1,10 +1,11 @@
 """What the machines feature adds."""
 
-from houdi.actions.feature import Backup, Feature
+from houdi.actions.feature import Backup, Feature, Tip
 from houdi.features.machines import hosts, outlook, questions, reboot, upkeep, vitals, watchdog
 
 FEATURE = Feature(
     name="machines",
+    tips=[Tip("Equipo", "¿cuánto disco queda?")],
     actions=[*hosts.ACTIONS, *questions.ACTIONS, *reboot.ACTIONS, *upkeep.ACTIONS],
     events={
         watchdog.SilenceCheck: watchdog.check,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from houdi.actions.claim import NEAR, Claim, did
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature
+from houdi.actions.feature import Feature, Tip
 from houdi.features.notes import correcting, forget, notes, phrases, skills
 
 _NOTED = Claim(
@@ -30,6 +30,7 @@ _SKILLS = Domain(
 )
 FEATURE = Feature(
     name="notes",
+    tips=[Tip("Memoria", "recuerda que mi talla es 42")],
     actions=[*forget.ACTIONS, *notes.ACTIONS, *correcting.ACTIONS, *skills.ACTIONS],
     domains=[_MEMORY, _SKILLS],
     events={forget.Scrub: forget.scrub},

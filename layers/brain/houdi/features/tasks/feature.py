@@ -4,8 +4,9 @@ from pathlib import Path
 
 from houdi.actions.claim import NEAR, STATE, Claim, did, is_done
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature
-from houdi.features.tasks import adding, answering, choosing, deleting, editing, firing, listing, tasks, timezone
+from houdi.actions.feature import Feature, Tip
+from houdi.features.tasks import adding, again, answering, choosing, deleting, editing, firing, listing, tasks, timezone
+from houdi.roster.people import Role
 
 _PLAN = r"\b(?:recordatorios?|tareas?|alarmas?|avisos?|rutinas?|chequeos?|revisión|monitoreo)\b"
 _WHEN = r"\b(?:mañana|a las? \d|cada|todos los|todas las|en \d+ (?:min|hora|día)|el (?:lunes|martes|miércoles|jueves|viernes|sábado|domingo|\d))"  # noqa: E501
@@ -37,8 +38,10 @@ _SCHEDULE = Domain(
 )
 FEATURE = Feature(
     name="tasks",
+    tips=[Tip("Recordatorios", "recuérdame mañana a las 9 llamar al banco", Role.GUEST)],
     actions=[
         *adding.ACTIONS,
+        *again.ACTIONS,
         *answering.ACTIONS,
         *deleting.ACTIONS,
         *editing.ACTIONS,

@@ -1,6 +1,6 @@
 """What the watches feature adds."""
 
-from houdi.actions.feature import Feature
+from houdi.actions.feature import Feature, Tip
 from houdi.features.watches import actions, heartbeats, lists, observing, outside, remedies, restarts, suggesting
 from houdi.features.watches.finding import KIND
 from houdi.features.watches.pings import Pinged
@@ -8,6 +8,7 @@ from houdi.features.watches.watch import ListChanged, OutsideDue, WatchDue
 
 FEATURE = Feature(
     name="watches",
+    tips=[Tip("Vigilancias", "avísame si el disco pasa del 90 %")],
     actions=[*actions.ACTIONS, *remedies.ACTIONS, suggesting.SUGGEST, outside.COMPARE],
     events={
         ListChanged: lists.publish,

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature
+from houdi.actions.feature import Feature, Tip
 from houdi.features.weather import actions
 from houdi.features.weather.open_meteo import WeatherSettings
 
@@ -17,6 +17,7 @@ _WEATHER = Domain(
 )
 FEATURE = Feature(
     name="weather",
+    tips=[Tip("Clima", "¿va a llover mañana en Lima?")],
     actions=actions.ACTIONS,
     briefing=[actions.briefing],
     domains=[_WEATHER],

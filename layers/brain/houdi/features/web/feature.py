@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature
+from houdi.actions.feature import Feature, Tip
 from houdi.features.web import interests, links, pages, searching, suggestions
 from houdi.features.web.settings import WebSettings
 
@@ -16,6 +16,7 @@ _WEB = Domain(
 )
 FEATURE = Feature(
     name="web",
+    tips=[Tip("Web", "noticias de tecnología")],
     actions=[*interests.ACTIONS, *pages.ACTIONS, *searching.ACTIONS],
     domains=[_WEB],
     events={suggestions.SuggestionDue: suggestions.fall_due},

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from houdi.actions.claim import NEAR, Claim, did
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature
+from houdi.actions.feature import Feature, Tip
 from houdi.features.workspace import attachments, changing, looking
 from houdi.features.workspace.paths import FILE
 
@@ -23,6 +23,7 @@ _WORKSPACE = Domain(
 )
 FEATURE = Feature(
     name="workspace",
+    tips=[Tip("Archivos", "lista mis archivos")],
     actions=[*attachments.ACTIONS, *changing.ACTIONS, *looking.ACTIONS],
     domains=[_WORKSPACE],
     lists={FILE: ["workspace"]},

@@ -10,12 +10,14 @@ from houdi.actions.slash import syntax
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
 from houdi.chats.risk import Risk
-from houdi.models.providers import NO_MODEL, default_model
 from houdi.policy.gate import usable_tools
 from houdi.roster.people import Role
 from houdi.spanish.hearing import matching
+from houdi.turn import tips
 from houdi_common import __version__
 from houdi_common.text import fold, shorten
+
+_EVERYTHING = ("comandos", "todo", "todos", "all")
 
 
 def _visible(ctx: Context) -> dict[str, list[Action[Any]]]:
@@ -48,14 +50,15 @@ def start(ctx: Context, args: Greeting) -> Done:
     if ctx.person.role is Role.GUEST:
         return Done(
             "Hola, soy Houdi. Puedes conversar conmigo y pedirme recordatorios, por ejemplo: "
-            "«recuérdame mañana a las 9 llamar al banco».\n\nCon /help ves los comandos."
+            "«recuérdame mañana a las 9 llamar al banco».\n\nCon /help ves más ejemplos."
         )
-    text = (
+    if not tips.has_model(ctx):
+        return Done(f"Hola, soy Houdi. {tips.without_a_model(ctx)}")
+    return Done(
         "Hola, soy Houdi. Dime qué necesitas con tus palabras, por ejemplo: «¿qué ocupa más espacio en mi workspace?». "
         "Te explico el plan, lo ejecuto en tu equipo y te pido aprobación antes de cambiar algo.\n\n"
-        "Con /help ves los comandos."
+        "Con /help ves más ejemplos."
     )
-    return Done(text if ctx.chat.model or default_model(ctx.settings) else f"{text}\n\n{NO_MODEL}")
 
 
 class Topic(Arguments):
@@ -65,18 +68,32 @@ class Topic(Arguments):
 def help_(ctx: Context, args: Topic) -> Done:
     visible, topic = _visible(ctx), fold(args.topic).removeprefix("/")
     if not topic:
+        return Done(_first_screen(ctx))
+    if topic in _EVERYTHING:
         sections = [f"**{_title(ctx, domain)}**\n{_commands(actions)}" for domain, actions in visible.items()]
-        return Done(
-            "\n\n".join(["Escríbeme con tus palabras, o usa un comando.", *sections, "Más detalle: `/help exec`."])
-        )
-    everything = [action for actions in visible.values() for action in actions]
-    found = [action for action in everything if any(syntax(source).words[0] == topic for source in action.slash)]
-    found = found or [
-        action for action in everything if topic == action.domain or topic in fold(_title(ctx, action.domain))
-    ]
+        return Done("\n\n".join([*sections, "Cómo se usa uno: `/help task`."]))
+    found = _about(ctx, topic, [action for actions in visible.values() for action in actions])
     if not found:
-        raise Refusal(f"No tengo ayuda sobre «{plain(shorten(args.topic, 40))}». Con /help ves todos los comandos.")
+        raise Refusal(f"No tengo ayuda sobre «{plain(shorten(args.topic, 40))}». Los temas están en /help.")
     return Done("\n".join(map(_explained, found)))
+
+
+def _first_screen(ctx: Context) -> str:
+    control = "/stop detiene lo que esté haciendo, y /new empieza de cero."
+    more = "Más de un tema: `/help recordatorios`. Todos los comandos: `/help comandos`."
+    model = [] if tips.has_model(ctx) else ["Para conversar me falta un modelo: se agrega con `houdi onboard`."]
+    return "\n\n".join(["Escríbeme con tus palabras. Por ejemplo:", tips.by_topic(ctx), f"{control}\n{more}", *model])
+
+
+def _about(ctx: Context, topic: str, actions: list[Action[Any]]) -> list[Action[Any]]:
+    """Those of a command; or else of a tip's topic; or else of a domain."""
+    features = (f for f in catalog_of(ctx.services).features if any(fold(tip.topic) == topic for tip in f.tips))
+    tipped = [action for feature in features for action in feature.actions]
+    return (
+        [action for action in actions if any(syntax(source).words[0] == topic for source in action.slash)]
+        or [action for action in actions if action in tipped]
+        or [action for action in actions if topic == action.domain or topic in fold(_title(ctx, action.domain))]
+    )
 
 
 def _explained(action: Action[Any]) -> str:
@@ -123,11 +140,11 @@ ACTIONS: list[Action[Any]] = [
     Action(
         name="help.show",
         domain="system",
-        summary="Muestra los comandos, o explica uno",
+        summary="Muestra qué puedes pedirme, o explica un tema o un comando",
         arguments=Topic,
         risk=Risk.READ,
         run=help_,
-        slash=["/help [comando:topic]", "/ayuda [comando:topic]"],
+        slash=["/help [tema:topic...]", "/ayuda [tema:topic...]"],
         examples=[
             "¿qué puedes hacer?",
             "ayuda",
@@ -139,6 +156,7 @@ ACTIONS: list[Action[Any]] = [
             "¿cuáles son tus funciones?",
         ],
         counterexamples=["ayuda con mi tesis", "¿qué puedes hacer con un PDF?", "¿qué comandos hay para ver el disco?"],
+        tool="houdi_help",
         hear=matching(
             r"(?:ver la |muestrame la |mostrame la |necesito )?ayuda|help|menu|como (?:te uso|se te usa)",
             r"(?:que|que cosas|que mas|que tanto) (?:puedes|podes|podis?|sabes|sabis?) hacer(?: tu| vos| por mi)?",
