@@ -40,6 +40,8 @@ def upload_prefix(person: str, upload: str) -> str:
 def typed(step: Step, message: Typed) -> None:
     step.say(message.echo)
     reception.arrived(step, message)
+    if step.is_held:  # It will be handled afresh.
+        step.replies.clear()
 
 
 def forget_echo(ctx: Context, forgetting: Forgetting) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -32,6 +32,7 @@ class _Parser(MarkdownIt):
         return bool(_LINKABLE.match(url))
 
 
+@lru_cache(maxsize=256)  # A chat is rendered again every second while Houdi works.
 def html(markdown: str) -> Markup:
     rendered = _parser().render(markdown)
     return Markup(_MARKED.sub(lambda item: f'<li><span class="mark {_TONES[item[1]]}">{item[1]}</span> ', rendered))

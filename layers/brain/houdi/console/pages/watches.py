@@ -17,7 +17,7 @@ from houdi.features.incidents.incident import Member as Failure
 from houdi.features.watches import heartbeats
 from houdi.features.watches.actions import state_of
 from houdi.features.watches.watch import Watch, watch_key, watches_of
-from houdi.roster.host import host_names
+from houdi.roster.host import Host, all_hosts, host_named
 from houdi_common.limits.watches import UPTIME_DAYS
 from houdi_common.text import duration_in_words, fold
 
@@ -56,7 +56,9 @@ class History:
 @router.get("")
 def page(visit: Member) -> Response:
     """What is wrong comes first."""
-    rows = [_row(visit, watch) for watch in visit.records.query(Watch, watches_of(visit.person.id))]
+    hosts = {host.name: host for host in all_hosts(visit.services.settings, visit.records)}
+    watches = visit.records.query(Watch, watches_of(visit.person.id))
+    rows = [_row(visit, watch, hosts.get(watch.host) or Host(name=watch.host)) for watch in watches]
     wanted = fold(visit.query("q"))
     found = [row for row in rows if not wanted or wanted in fold(f"{row.watch.check.name} {row.watch.host}")]
     shown = rendering.paged(visit, sorted(found, key=lambda row: (_TONES.index(row.tone), row.watch.created)))
@@ -68,7 +70,7 @@ def page(visit: Member) -> Response:
         total=len(rows),
         histories=_histories(visit, [row.watch for row in shown.rows], _recent(visit)),
         kinds=(_FOR_ADMINS if visit.is_admin else {}) | _ANY,
-        hosts=host_names(visit.services.settings, visit.records),
+        hosts=list(hosts),
         silences=incidents.in_force(visit),
         how=partial(_how, visit),
     )
@@ -90,7 +92,7 @@ def one(visit: Member, id_: str) -> Response:
         visit,
         "watch",
         refresh=_REFRESH_SECONDS,
-        row=_row(visit, watch),
+        row=_row(visit, watch, host_named(visit.records, watch.host)),
         history=_histories(visit, [watch], own)[watch.id],
         incidents=own[:_INCIDENTS],
         silences=[pair for pair in incidents.in_force(visit) if not pair[0].covers or watch.source in pair[0].covers],
@@ -113,8 +115,8 @@ def _own(visit: Visit, id_: str) -> Watch:
     return watch
 
 
-def _row(visit: Visit, watch: Watch) -> Row:
-    state = state_of(visit.services, visit.records, watch).strip("*").partition(":")[0]
+def _row(visit: Visit, watch: Watch, host: Host) -> Row:
+    state = state_of(visit.services.settings, watch, host, visit.now).strip("*").partition(":")[0]
     tones = {"normal": "ok", "en alerta": "bad", "en pausa": "idle", "espero su primera llamada": "wait"}
     return Row(watch, tones.get(state, "warn"), state.capitalize())
 

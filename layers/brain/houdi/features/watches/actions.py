@@ -11,8 +11,6 @@ from houdi.actions.context import Context
 from houdi.actions.forgetting import Forgetting, Mention
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code
-from houdi.base.services import Services
-from houdi.base.transaction import Transaction
 from houdi.chats.risk import Risk
 from houdi.features.incidents import actions as incidents
 from houdi.features.incidents.silencing import for_a_while
@@ -20,21 +18,21 @@ from houdi.features.watches import adding, heartbeats, outside, phrases
 from houdi.features.watches.check import shown
 from houdi.features.watches.finding import KIND, Which, find, own
 from houdi.features.watches.watch import Watch, remove, role_behind, start, stop, tell_checker
-from houdi.roster.host import host_named
+from houdi.roster.host import Host, host_named
 from houdi.spanish.hearing import matching
 from houdi_common.limits.host import LISTING_ENTRIES
+from houdi_common.settings import Settings
 from houdi_common.text import duration_in_words
 from houdi_common.work.watches import TryCheck
 
 _EXPIRING_DAYS = 30
 
 
-def state_of(services: Services, records: Transaction, watch: Watch) -> str:
+def state_of(settings: Settings, watch: Watch, host: Host, now: float) -> str:
     if watch.paused:
         return "en pausa"
     if not (watch.outside or watch.pulse):
-        host = host_named(records, watch.host)
-        if not host.is_online(services.settings, services.clock()):
+        if not host.is_online(settings, now):
             return "sin revisar: su equipo está desconectado"
         if host.heartbeat and host.heartbeat.watching is None:
             return "sin revisar: hay que actualizar su runner"
@@ -49,8 +47,9 @@ def _row(ctx: Context, watch: Watch) -> str:
     else:
         where = ", desde fuera" if watch.outside else f" en {code(watch.host)}"
         how = f"{where}, cada {duration_in_words(watch.every_seconds)}"
+    state = state_of(ctx.settings, watch, host_named(ctx.step, watch.host), ctx.now)
     remedy = ", con remedio" if watch.remedy else ""
-    return f"Si {watch.check.in_words}{how}{remedy}: {state_of(ctx.services, ctx.step, watch)} ({code(watch.id)})"
+    return f"Si {watch.check.in_words}{how}{remedy}: {state} ({code(watch.id)})"
 
 
 def list_watches(ctx: Context, args: Arguments) -> Done:
