@@ -151,7 +151,7 @@ def test_a_watch_is_added_fails_is_muted_paused_and_deleted(world, telegram, own
     checks(world, 30)
     assert "Alerta" in text_of(telegram.news()) and "Una cosa te necesita" in owner.get("/console")
     (incident,) = owner.page.links("/console/incidents/")
-    assert "Abierto, visto" in owner.press("Ya lo vi") and "Su vigilancia 11." in owner.get(incident)
+    assert "Abierto, visto" in owner.press("Ya lo vi") and "Se vio: 11." in owner.get(incident)
     assert [member.get(path).status for path in (watch, incident)] == [404, 404]
     assert "Todo en orden" in member.get("/console")
     checks(world, 30)
