@@ -106,15 +106,14 @@ class Conversation:
     def _follow(self, text: str) -> None:
         """Until the turn ends or needs the person. A long one goes on behind the prompt."""
         started = time.monotonic()
-        with self._display.spinner() as name_step:
+        with self._display.spinner() as show_progress:
             answer = self._transport.post(self._post(text).model_copy(update={"wait": 0, "after": self._cursor}))
             while True:
                 self._show(answer)
                 too_long = self._interactive and time.monotonic() - started > limits.BRIDGE_WAIT_SECONDS
                 if answer.status != "running" or answer.offline or too_long:
                     return
-                if answer.step:
-                    name_step(answer.step)
+                show_progress(answer)
                 answer = self._transport.events(self._chat_id, answer.cursor, wait=1, eager=True)
 
     def _show(self, answer: Answer) -> None:

@@ -4,6 +4,10 @@
 class Failed(Exception):
     """It was tried, and could not be done."""
 
+    def __init__(self, reason: str, *, output: str = "") -> None:
+        super().__init__(reason)
+        self.output = output
+
 
 class Refused(Failed):
     """The host does not allow it, whatever the brain thinks."""

@@ -7,6 +7,7 @@ from houdi_common.ports import Blobs, Clock
 from houdi_common.profiles import profiles_folder
 from houdi_common.settings import BadSetting, InstallSettings, Settings
 from houdi_runner.config import state_of, workspace_of
+from houdi_runner.looks.sight import choose_view
 from houdi_runner.performing import Machine
 from houdi_runner.plugins.servers import Servers
 from houdi_runner.sandbox import landlock
@@ -20,7 +21,9 @@ def open_machine(settings: Settings, blobs: Blobs, clock: Clock) -> Machine:
     workspace, sandbox = Workspace(workspace_of(settings)), Sandbox()
     undo = UndoLog(workspace, state_of(settings) / "undo", clock)
     name = settings(InstallSettings).houdi_runner_name
-    return Machine(name, settings, blobs, workspace, undo, sandbox, sandbox.why_unconfined(), Servers(settings))
+    unconfined = sandbox.why_unconfined()
+    view, blind = choose_view(settings, sandbox, unconfined)
+    return Machine(name, settings, blobs, workspace, undo, sandbox, unconfined, view, blind, Servers(settings))
 
 
 def check_layout(settings: Settings) -> None:

@@ -12,8 +12,10 @@ from houdi_common.ports import Blobs
 from houdi_common.profiles import Profile
 from houdi_common.records import Record
 from houdi_common.settings import Settings
+from houdi_runner.config import RunnerSettings
+from houdi_runner.errors import Refused
 from houdi_runner.plugins.servers import Servers
-from houdi_runner.sandbox.client import Sandbox, Stop
+from houdi_runner.sandbox.client import Sandbox, Stop, View
 from houdi_runner.workspace.folder import Workspace
 from houdi_runner.workspace.undo import UndoLog
 
@@ -30,6 +32,15 @@ class Machine:
     undo: UndoLog
     sandbox: Sandbox
     unconfined: str | None
+    """Why commands cannot be held to the workspace here, if they cannot."""
+    view: View
+    blind: str | None
+    """The same for looks."""
+
+    def require_changes(self) -> None:
+        if self.settings(RunnerSettings).only_observes:
+            raise Refused("Este equipo solo deja mirar: su runner tiene HOUDI_SECURITY_PROFILE=observe.")
+
     servers: Servers
 
 
@@ -40,6 +51,8 @@ class Task:
     profile: Profile
     """The host's own copy."""
     stop: Stop
+    show: Callable[[str], None] = lambda text: None
+    """Tells the brain what the job has printed so far."""
 
 
 Performer = Callable[[Task, Any], Record]

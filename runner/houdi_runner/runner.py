@@ -6,6 +6,7 @@ import re
 import threading
 import time
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
 from houdi_common import __version__
@@ -17,6 +18,7 @@ from houdi_common.jobs import (
     Job,
     Observed,
     Plugin,
+    Printed,
     Signed,
     Started,
     StopEpoch,
@@ -27,10 +29,12 @@ from houdi_common.limits import host as limits
 from houdi_common.ports import RESULTS, Clock, Lease, Ports, Unavailable, jobs_queue
 from houdi_common.records import NewerFormat
 from houdi_common.settings import BadSetting, InstallSettings, Settings
+from houdi_common.text import head_and_tail
 from houdi_runner import vitals
 from houdi_runner.config import RunnerSettings, accepted_profiles, state_of
 from houdi_runner.errors import Failed, Refused, Unknown
 from houdi_runner.journal import UNKNOWN, Entry, Journal
+from houdi_runner.looks import sight
 from houdi_runner.machine import open_machine
 from houdi_runner.performing import Task, performers
 from houdi_runner.sandbox.client import Stop, SupervisorLost
@@ -108,6 +112,7 @@ class Runner:
             vitals=vitals.measure(self.machine.workspace.root),
             leaving=self._leaving,
             watching=self.watcher.digest,
+            sight=sight.describe(self.machine.settings, self.machine.blind),
             plugins=self.machine.servers.summary(),
         )
         self._report(heartbeat)
@@ -192,7 +197,11 @@ class Runner:
             return Ended(job=job.id, status="unknown", reason=self.machine.settings.mask(str(error)))
         except Failed as error:
             status: Any = "stopped" if stop.reason else "refused" if isinstance(error, Refused) else "failed"
-            return Ended(job=job.id, status=status, reason=self.machine.settings.mask(str(error)))
+            reason, printed = (
+                self.machine.settings.mask(str(error)),
+                head_and_tail(error.output, limits.INLINE_OUTPUT_CHARS),
+            )
+            return Ended(job=job.id, status=status, reason=reason, output=printed)
         except OSError as error:
             return Ended(job=job.id, status="failed", reason=f"El equipo no pudo hacerlo: {cause_of(error)}.")
         except Exception as error:
@@ -203,12 +212,19 @@ class Runner:
 
     def _admit(self, job: Job, stop: Stop) -> tuple[Task, Any]:
         if job.profile not in self.profiles:
-            raise Refused(f"Este equipo no acepta el perfil «{job.profile[:40]}». Acepta: {', '.join(self.profiles)}.")
+            raise Refused(
+                f"Este equipo no acepta el perfil «{job.profile[:40]}». Acepta: {', '.join(self.profiles)}. "
+                "Lo decide su ajuste HOUDI_SECURITY_PROFILE."
+            )
         try:
             work = performers()[job.kind][0].unpack(job.work)
         except (KeyError, NewerFormat, TypeError, ValueError):
             raise Refused(_OUTDATED) from None
-        return Task(self.machine, job, self.profiles[job.profile], stop), work
+        return Task(self.machine, job, self.profiles[job.profile], stop, partial(self._show, job)), work
+
+    def _show(self, job: Job, text: str) -> None:
+        with suppress(Unavailable):
+            self._report(Printed(job=job.id, text=text))
 
     def _wait_to_start(self, job: Job, stop: Stop) -> bool:
         """True, with a slot taken, once the job is known not to be stopped and the brain is told that it starts."""
@@ -236,7 +252,7 @@ class Runner:
         elif self.machine.blobs.get(kill_blob(self.machine.name, job.id)) is not None:
             stop.request("Detuve el trabajo, como pediste.")
 
-    def _report(self, body: Started | Ended | Heartbeat | Observed) -> None:
+    def _report(self, body: Started | Printed | Ended | Heartbeat | Observed) -> None:
         self._results.send(Signed.of(body, self.machine.name, self._key).dumps())
 
 

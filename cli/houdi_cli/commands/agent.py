@@ -40,7 +40,7 @@ def command(
     post = Post(text=message, chat_id=chat_id, user_id=user_id, no_memory=no_memory, no_remember=no_remember)
     with connect(settings, transport) as connected:
         try:
-            answer = _whole_turn(connected, post, None if as_json else Display(settings).answer)
+            answer = _whole_turn(connected, post, None if as_json else Display(settings).as_it_goes)
         except NotAccepted as refusal:
             if as_json:
                 print(json.dumps({"ok": False, "error": str(refusal)}, ensure_ascii=False))

@@ -37,6 +37,7 @@ def bring_profiles(install: Install, ledger: Ledger) -> None:
     # The folder replaces the bundled one, so it must hold those too.
     for name, profile in ({} if here else load_profiles(bundled("agents"))).items():
         theirs.setdefault(name, profile)
+    theirs = {name: profile for name, profile in theirs.items() if not profile.looks}  # It is there with any folder.
     for name, profile in theirs.items():
         path = folder / f"{re.sub(r'[^a-z0-9_-]', '_', name.lower())}.json"
         if here.get(name) == profile:

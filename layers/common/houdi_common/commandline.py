@@ -17,6 +17,10 @@ class Unsupported(Exception):
     """Its text, in Spanish, says what is wrong with the command and what to write instead."""
 
 
+class NeedsBash(Unsupported):
+    """Nothing is wrong with it, for a profile that has a shell and every program."""
+
+
 @dataclass(frozen=True)
 class Word:
     text: str
@@ -84,11 +88,18 @@ _REFUSED_OPERATORS = {
 
 
 def parse_plan(commands: list[str]) -> list[CommandLine]:
+    check_size(commands)
+    return [parse(command) for command in commands]
+
+
+def check_size(commands: list[str]) -> None:
+    """Of command lines or of scripts."""
     if not 0 < len(commands) <= limits.PLAN_COMMANDS:
         raise Unsupported(f"Un plan lleva entre 1 y {limits.PLAN_COMMANDS} comandos.")
     if sum(map(len, commands)) > limits.PLAN_CHARS:
         raise Unsupported(f"El plan es demasiado largo: admite hasta {limits.PLAN_CHARS} caracteres.")
-    return [parse(command) for command in commands]
+    if any("\0" in command for command in commands):
+        raise Unsupported("El comando contiene un carácter nulo.")
 
 
 def parse(text: str) -> CommandLine:
@@ -124,9 +135,9 @@ def _check(line: CommandLine) -> None:
         if not program.words or not program.name:
             raise Unsupported("Falta un programa: el comando está vacío o le sobra un operador (|, &&, ;).")
         if program.name in _KEYWORDS | _BUILTINS:
-            raise Unsupported(f"«{program.name}» es del shell, y no hay shell. Usa programas, como find o xargs.")
+            raise NeedsBash(f"«{program.name}» es del shell, y no hay shell. Usa programas, como find o xargs.")
         if re.match(r"\w+=", program.name):
-            raise Unsupported(f"No se admite asignar variables («{program.name}»). Usa las opciones del programa.")
+            raise NeedsBash(f"No se admite asignar variables («{program.name}»). Usa las opciones del programa.")
     if any(len(p.programs) > 1 and program.name == "cd" for p in line.pipelines for program in p.programs):
         raise Unsupported("«cd» no puede ir en una tubería. Usa cd carpeta && comando.")
 
@@ -150,7 +161,7 @@ def _tokens(text: str) -> Iterator[Word | str]:
             position = blank.end()
         elif operator := _OPERATOR.match(text, position):
             if refusal := _REFUSED_OPERATORS.get(operator[0].replace(")", "(")):
-                raise Unsupported(refusal)
+                raise NeedsBash(refusal)
             position = operator.end()
             yield operator[0]
         else:
@@ -165,12 +176,12 @@ def _word(text: str, start: int) -> tuple[Word, int]:
         position = piece.end()
         if plain is not None:
             if _EXPANSION.search(plain) or (plain.endswith("$") and text[position : position + 1] in ("(", "'")):
-                raise Unsupported(_NO_EXPANSION)
+                raise NeedsBash(_NO_EXPANSION)
             literal, pattern, bare = literal + plain, pattern + plain.replace("[^", "[!"), bare + plain
             continue
         if double is not None:
             if _EXPANSION.search(re.sub(r"(?s)\\.", " ", double)):
-                raise Unsupported(_NO_EXPANSION)
+                raise NeedsBash(_NO_EXPANSION)
             quoted = re.sub(r'\\([$`"\\])|\\\n', lambda match: match[1] or "", double)
         else:
             quoted = single if single is not None else escaped.strip("\n")
@@ -178,9 +189,9 @@ def _word(text: str, start: int) -> tuple[Word, int]:
     if text[position : position + 1] in ("'", '"', "\\"):
         raise Unsupported("Hay unas comillas sin cerrar, o una barra invertida al final.")
     if re.search(r"\[.*\[:\w+:\]", bare):
-        raise Unsupported("Los comodines no admiten clases como [:digit:]. Usa un rango, como [0-9], o comillas.")
+        raise NeedsBash("Los comodines no admiten clases como [:digit:]. Usa un rango, como [0-9], o comillas.")
     if _BRACES.search(bare):
-        raise Unsupported("No se expanden las llaves, como {a,b}. Escribe cada nombre, o ponlas entre comillas.")
+        raise NeedsBash("No se expanden las llaves, como {a,b}. Escribe cada nombre, o ponlas entre comillas.")
     return Word(
         literal, pattern if re.search(r"[*?]|\[.+\]", bare) else None, bool(re.match(r"~(/|$)", bare))
     ), position

@@ -78,6 +78,35 @@ class Ended(Record):
     reason: str = ""
     """In Spanish, unless `done`."""
     result: Json = Field(default_factory=dict)
+    output: str = ""
+    """What it had printed, if it was stopped."""
+
+
+class Printed(Record):
+    """The end of what a running job has printed."""
+
+    type: Literal["printed"] = "printed"
+    job: str
+    text: str
+
+
+class Gap(Record):
+    what: str
+    """What the runner's user cannot see."""
+    cure: str
+    """The command that grants it."""
+
+
+class Sight(Record):
+    """A runner's view of its machine."""
+
+    blind: str | None
+    """Why looks cannot be confined there, if they cannot."""
+    observes: bool
+    """Its ceiling allows looks, and no change outside the workspace."""
+    facts: str
+    """A line for the model."""
+    gaps: list[Gap]
 
 
 class Vitals(Record):
@@ -109,6 +138,7 @@ class Heartbeat(Record):
     """When the runner's process started."""
     vitals: Vitals | None = None
     leaving: bool = False
+    sight: Sight | None = None
     plugins: list[Plugin] = Field(default_factory=list)
     watching: str | None = None
     """The digest of the list of watches that it keeps. None from a release that keeps none."""
@@ -120,7 +150,7 @@ class Observed(Record):
 
 
 class Report(Record):
-    body: Started | Ended | Heartbeat | Observed = Field(discriminator="type")
+    body: Started | Printed | Ended | Heartbeat | Observed = Field(discriminator="type")
 
 
 class Signed(Record):
@@ -131,7 +161,7 @@ class Signed(Record):
     signature: str
 
     @classmethod
-    def of(cls, body: Started | Ended | Heartbeat | Observed, runner: str, key: str) -> Self:
+    def of(cls, body: Started | Printed | Ended | Heartbeat | Observed, runner: str, key: str) -> Self:
         report = Report(body=body).dumps()
         return cls(runner=runner, report=report, signature=_signature(runner, report, key))
 

@@ -10,12 +10,13 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_v
 from pydantic.alias_generators import to_camel
 
 from houdi_common.bundled import bundled
-from houdi_common.commandline import CommandLine, Program, Unsupported
+from houdi_common.commandline import CommandLine, NeedsBash, Program, Unsupported, parse_plan
 from houdi_common.near_misses import misspelt
 from houdi_common.records import Record
 from houdi_common.settings import BadSetting, InstallSettings, expectation, read_text
 
 ANY_PROGRAM = "*"
+SYSADMIN = "sysadmin"
 GMAIL = "gmail-api"
 """A permission, not a program."""
 
@@ -38,6 +39,8 @@ class Profile(Record):
     description: str = ""
     cwd: str = "."
     workspace_only: bool = False
+    looks: bool = False
+    """Commands are bash scripts over the whole machine: confined if they only look, and free once approved."""
     allow_commands: Annotated[Names, Field(min_length=1)]
     read_only_commands: Names = Field(default_factory=lambda: list(_READERS))
 
@@ -45,6 +48,12 @@ class Profile(Record):
     def _only_allowed_readers(self) -> Self:
         if ANY_PROGRAM not in (allowed := set(self.programs)):
             self.read_only_commands = [name for name in self.read_only_commands if name in allowed]
+        return self
+
+    @model_validator(mode="after")
+    def _bash_has_no_list(self) -> Self:
+        if self.looks and (self.workspace_only or ANY_PROGRAM not in self.allow_commands):
+            raise ValueError('con «looks», bash ejecuta cualquier programa: pide "*" y no admite «workspaceOnly»')
         return self
 
     @property
@@ -65,7 +74,7 @@ class Profile(Record):
             if program.name != "cd" and not self.allows(program.name):
                 bare = PurePosixPath(program.name).name
                 hint = f" Escribe solo «{bare}», sin ruta." if self.allows(bare) else " /policy muestra cuáles sí."
-                raise Unsupported(f"El perfil {self.name} no permite el programa «{program.name}».{hint}")
+                raise NeedsBash(f"El perfil {self.name} no permite el programa «{program.name}».{hint}")
 
     def only_reads(self, lines: list[CommandLine]) -> bool:
         return all(self._only_reads(program) for line in lines for program in line.programs)
@@ -77,6 +86,17 @@ class Profile(Record):
             and not program.writes_files
             and not (writing and any(writing.fullmatch(word.text) for word in program.words[1:]))
         )
+
+
+def only_looks(commands: list[str]) -> bool:
+    """Whether unconfined commands plainly change nothing. It words a warning, and decides no approval."""
+    readers = load_profile(bundled("agents") / "operator.json")
+    try:
+        lines = parse_plan(commands)
+    except Unsupported:
+        return False
+    scriptable = any(program.name in ("awk", "sed", "find") for line in lines for program in line.programs)
+    return readers.only_reads(lines) and not scriptable
 
 
 def profiles_folder(install: InstallSettings) -> Path:
@@ -96,6 +116,8 @@ def load_profiles(folder: Path) -> dict[str, Profile]:
         profiles[profile.name] = profile
     if not profiles:
         raise BadSetting(f"No hay ningún perfil (*.json) en {folder}.")
+    if SYSADMIN not in profiles:  # An owner's folder may be older than it.
+        profiles[SYSADMIN] = load_profile(bundled("agents") / f"{SYSADMIN}.json")
     return profiles
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -9,6 +10,10 @@ SET_CHILD_SUBREAPER = 36
 _SET_NO_NEW_PRIVS = 38
 _DROP_BOUNDING_CAPABILITY = 24
 _CAPABILITY_VERSION = 0x20080522
+_READ_ANY_FILE = 2
+"""CAP_DAC_READ_SEARCH."""
+_NEW_USER_NAMESPACE = 0x10000000
+_HOST_NAMESPACES = ("ipc", "uts", "net", "mnt")
 
 
 def _checked(result: int) -> int:
@@ -25,12 +30,41 @@ def prctl(option: int, value: int) -> int:
     return _checked(_libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))))
 
 
-def drop_privileges() -> None:
-    """For good: not even executing a setuid program, or being root, gives any back."""
+def join(namespace: int) -> None:
+    """It closes the descriptor."""
+    _checked(_libc.setns(namespace, 0))
+    os.close(namespace)
+
+
+def enter_host() -> None:
+    """From a container that shares the host's processes, so that process 1 is the host's."""
+    for namespace in [os.open(f"/proc/1/ns/{name}", os.O_RDONLY) for name in _HOST_NAMESPACES]:
+        join(namespace)
+
+
+def new_user_namespace() -> None:
+    _checked(_libc.unshare(_NEW_USER_NAMESPACE))
+
+
+def reads_everyones_files() -> bool:
+    if sys.platform != "linux":
+        return False
+    capabilities = (ctypes.c_uint32 * 6)()
+    _checked(_libc.capget((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), capabilities))
+    return bool(capabilities[0] >> _READ_ANY_FILE & 1)
+
+
+def forbid_new_privileges() -> None:
     prctl(_SET_NO_NEW_PRIVS, 1)
-    for capability in range(64):
+
+
+def drop_privileges(*, keep_reading: bool = False) -> None:
+    """For good: not even executing a setuid program, or being root, gives any back."""
+    forbid_new_privileges()
+    kept = keep_reading << _READ_ANY_FILE
+    for capability in (number for number in range(64) if 1 << number != kept):
         try:
             prctl(_DROP_BOUNDING_CAPABILITY, capability)
         except OSError:
             break  # Past the last one, or unprivileged already.
-    _checked(_libc.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()))
+    _checked(_libc.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)(kept, kept, kept)))

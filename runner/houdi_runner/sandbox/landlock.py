@@ -4,6 +4,7 @@ import os
 import stat
 import struct
 from collections.abc import Iterable
+from contextlib import suppress
 
 from houdi_runner.sandbox.kernel import syscall
 
@@ -36,14 +37,35 @@ def version() -> int:
 
 
 def restrict(abi: int, *, programs: Iterable[str], readable: Iterable[str], writable: Iterable[str]) -> None:
-    handled = (1 << _RIGHTS_KNOWN.get(abi, 16)) - 1
-    attributes = struct.pack("QQQ", handled, 3 if abi >= 4 else 0, 3 if abi >= SCOPES_SIGNALS else 0)
+    """To the system's programs and facts, and these."""
+    facts = [os.path.realpath(path) for path in (*SYSTEM_FACTS, *readable)]
+    _restrict(abi, {_READ | _EXECUTE: map(os.path.realpath, (*PROGRAMS, *programs)), _READ: facts}, writable)
+
+
+def restrict_to(
+    abi: int, usable: Iterable[str], *, listable: Iterable[str], writable: Iterable[str], network: bool = False
+) -> None:
+    """To these alone. What is `usable` can be read and run."""
+    _restrict(abi, {_READ | _EXECUTE: usable, _READ_DIR: listable}, writable, network=network)
+
+
+def hide(abi: int, open_paths: Iterable[str]) -> None:
+    """Anything may be done under these, and elsewhere only listing."""
+    handled = (1 << min(_RIGHTS_KNOWN.get(abi, 16), 15)) - 1 & ~_READ_DIR
+    attributes = struct.pack("QQQ", handled, 0, 0)
     ruleset = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
-    for paths, rights in (
-        ((*PROGRAMS, *programs), _READ | _EXECUTE),
-        ((*SYSTEM_FACTS, *readable), _READ),
-        (("/dev/null", *writable), handled & ~(_EXECUTE | _MAKE_DEVICE_OR_SOCKET | _IOCTL)),
-    ):
+    for path in open_paths:
+        _allow(ruleset, path, handled)
+    syscall(_RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)
+
+
+def _restrict(abi: int, grants: dict[int, Iterable[str]], writable: Iterable[str], *, network: bool = False) -> None:
+    handled = (1 << _RIGHTS_KNOWN.get(abi, 16)) - 1
+    attributes = struct.pack("QQQ", handled, 3 if abi >= 4 and not network else 0, 3 if abi >= SCOPES_SIGNALS else 0)
+    ruleset = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
+    writing = handled & ~(_EXECUTE | _MAKE_DEVICE_OR_SOCKET | _IOCTL)
+    for rights, paths in {**grants, writing: (os.devnull, *writable)}.items():
         for path in paths:
             _allow(ruleset, path, rights)
     syscall(_RESTRICT_SELF, ruleset, 0)
@@ -52,10 +74,11 @@ def restrict(abi: int, *, programs: Iterable[str], readable: Iterable[str], writ
 
 def _allow(ruleset: int, path: str, rights: int) -> None:
     try:
-        target = os.open(path, os.O_PATH)
+        target = os.open(path, os.O_PATH | os.O_NOFOLLOW)
     except OSError:
         return  # Not on this system.
     if not stat.S_ISDIR(os.fstat(target).st_mode):
         rights &= _FOR_FILES
-    syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, target), 0)
+    with suppress(OSError):  # Such as a mounted namespace, which takes no rule and so stays shut.
+        syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, target), 0)
     os.close(target)

@@ -5,62 +5,40 @@ which opens the file itself, checks where it really is, and makes the change on 
 gets to make the call, so there is nothing to swap between the check and the use.
 """
 
-import ctypes
 import errno
-import fcntl
 import os
-import struct
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
 
 from houdi_runner.sandbox import seccomp
 from houdi_runner.sandbox.kernel import syscall
+from houdi_runner.sandbox.listener import CURRENT_FOLDER, Call
 
-_RECEIVE, _SEND = 0xC0502100, 0xC0182101
-_REQUEST = struct.Struct("QIIiIQ6Q")
-_CURRENT_FOLDER, _NO_FOLLOW = -100, 0x100
-_PATH_MAX = 4096
-
-
-def answer(listener: int, writable: list[str]) -> None:
-    buffer = bytearray(_REQUEST.size)
-    with suppress(OSError):  # The caller was killed meanwhile.
-        fcntl.ioctl(listener, _RECEIVE, buffer)
-        request, pid, _, number, _, _, *arguments = _REQUEST.unpack(buffer)
-        call = next(name for name, known in seccomp.numbers(seccomp.SUPERVISED).items() if known == number)
-        try:
-            _perform(pid, call, arguments, writable)
-            failure = 0
-        except (OSError, OverflowError) as error:
-            failure = getattr(error, "errno", None) or errno.EACCES
-        fcntl.ioctl(listener, _SEND, struct.pack("QqiI", request, 0, -failure, 0))
+_NO_FOLLOW = 0x100
+_PLACES = {"chmod": (None, 0, 1), "fchmod": (0, None, 1), "fchmodat": (0, 1, 2), "utimensat": (0, 1, 2)}
+"""Which arguments are the folder, the path and the new value."""
 
 
-def _perform(pid: int, call: str, arguments: list[int], writable: list[str]) -> None:
-    at, path, value, flags = {
-        "chmod": [_CURRENT_FOLDER, *arguments[:2], 0],
-        "fchmod": [arguments[0], 0, arguments[1], 0],
-        "fchmodat": [*arguments[:3], 0],
-        "utimensat": arguments[:4],
-    }[call]
-    with ExitStack() as opened:
+def answer(call: Call, may_change: Callable[[str], bool]) -> None:
+    try:
+        _perform(call, may_change)
+    except (OSError, OverflowError) as error:
+        call.finish(getattr(error, "errno", None) or errno.EACCES)
+    else:
+        call.finish()
 
-        def open_(name: str | bytes, mode: int, folder: int | None = None) -> int:
-            descriptor = os.open(name, mode, dir_fd=folder)
-            opened.callback(os.close, descriptor)
-            return descriptor
 
-        at = ctypes.c_int(at).value
-        memory = open_(f"/proc/{pid}/mem", os.O_RDONLY)
-        target = open_(f"/proc/{pid}/cwd" if at == _CURRENT_FOLDER else f"/proc/{pid}/fd/{at}", os.O_PATH)
-        if path:
-            name = os.pread(memory, _PATH_MAX, path).partition(b"\0")[0]
-            name = name.replace(b"/proc/self/", b"/proc/%d/" % pid, 1) if name.startswith(b"/proc/self/") else name
-            target = open_(name, os.O_PATH | (os.O_NOFOLLOW if flags & _NO_FOLLOW else 0), target)
+def _perform(call: Call, may_change: Callable[[str], bool]) -> None:
+    folder, path, value = _PLACES[call.name]
+    on_the_link = call.name == "utimensat" and call.arguments[1] and call.arguments[3] & _NO_FOLLOW
+    target = os.open(call.path(folder, path), os.O_PATH | (os.O_NOFOLLOW if on_the_link else 0))
+    try:
         handle = f"/proc/self/fd/{target}"
-        if not any(f"{os.readlink(handle)}/".startswith(f"{folder}/") for folder in writable):
-            raise PermissionError(errno.EACCES, "outside the workspace")
-        if call == "utimensat":
-            times = os.pread(memory, 32, value).ljust(32, b"\0") if value else None
-            syscall(seccomp.numbers(seccomp.SUPERVISED)[call], _CURRENT_FOLDER, handle.encode(), times, 0)
+        if not may_change(os.readlink(handle)):
+            raise PermissionError(errno.EACCES, "not writable from here")
+        if call.name == "utimensat":
+            times = call.memory(value, 32).ljust(32, b"\0") if call.arguments[value] else None
+            syscall(seccomp.numbers(seccomp.SUPERVISED)[call.name], CURRENT_FOLDER, handle.encode(), times, 0)
         else:
-            os.chmod(handle, value & 0o777)  # Never setuid.
+            os.chmod(handle, call.arguments[value] & 0o777)  # Never setuid.
+    finally:
+        os.close(target)

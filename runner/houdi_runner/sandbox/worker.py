@@ -5,6 +5,8 @@ import os
 import resource
 import signal
 import socket
+import warnings  # noqa: F401  `os.execvpe` imports it when first used, and by then it cannot be read.
+from collections.abc import Callable
 from itertools import islice
 from typing import Any, NoReturn
 
@@ -18,15 +20,18 @@ _OPEN_MODES = {
 }
 _STANDARD_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 CONFINED, FAILED = b"C", b"F"
+_SCRIPT = "HOUDI_SCRIPT"
+"""A script travels in the environment. On the command line, its own `pgrep -f` would find it."""
 
 
-def run(request: Any, outputs: list[int], supervisor: socket.socket) -> NoReturn:
+def run(request: Any, outputs: list[int], supervisor: socket.socket, confine: Callable[[], int | None]) -> NoReturn:
     """Line N writes to `outputs[N]`, and its exit code goes to the supervisor as one byte."""
     try:
         try:
             os.setsid()
+            os.umask(0o022)  # Not the service's own: a daemon must be able to read the config that a plan writes.
             os.chdir(request["cwd"])
-            listener = _confine(request["confinement"]) if request["confinement"] else None
+            listener = confine()
         except OSError as error:
             supervisor.sendall(FAILED + str(error).encode(errors="replace"))
             raise
@@ -34,7 +39,7 @@ def run(request: Any, outputs: list[int], supervisor: socket.socket) -> NoReturn
         if listener is not None:
             os.close(listener)
         for line, output in zip(request["lines"], outputs, strict=True):
-            code = _run_line(line, output, request["environment"])
+            code = (_run_script if "script" in line else _run_line)(line, output, request["environment"])
             supervisor.sendall(bytes([code]))
             if code and request["stop_on_failure"]:
                 break
@@ -42,9 +47,9 @@ def run(request: Any, outputs: list[int], supervisor: socket.socket) -> NoReturn
         os._exit(0)
 
 
-def _confine(confinement: Any) -> int | None:
-    with open("/proc/loadavg", encoding="ascii") as load:
-        tasks_now = int(load.read().split()[3].partition("/")[2])
+def limit_resources() -> None:
+    with open("/proc/loadavg", "rb") as load:
+        tasks_now = int(load.read().split()[3].partition(b"/")[2])
     for limit, value in (
         (resource.RLIMIT_DATA, limits.CONFINED_MEMORY_BYTES),
         (resource.RLIMIT_FSIZE, limits.CONFINED_FILE_BYTES),
@@ -55,12 +60,23 @@ def _confine(confinement: Any) -> int | None:
         hard = resource.getrlimit(limit)[1]
         lowered = value if hard == resource.RLIM_INFINITY else min(value, hard)
         resource.setrlimit(limit, (lowered, lowered))
+
+
+def confine(confinement: Any) -> int | None:
+    limit_resources()
     kernel.drop_privileges()
     abi = min(landlock.version(), confinement["highest_abi"])
     landlock.restrict(
         abi, programs=confinement["programs"], readable=confinement["readable"], writable=confinement["writable"]
     )
-    return seccomp.install(may_write=confinement["may_write"], scoped_signals=abi >= landlock.SCOPES_SIGNALS)
+    scoped = abi >= landlock.SCOPES_SIGNALS
+    return seccomp.install(seccomp.Filter(confinement["may_write"], scoped, confinement["witnessed"]))
+
+
+def _run_script(line: Any, output: int, environment: dict[str, str]) -> int:
+    words = [{"text": text, "pattern": None, "from_home": False} for text in ("bash", "-c", f'eval "${_SCRIPT}"')]
+    bash = {"words": words, "redirections": [], "own_group": True}
+    return _run_pipeline([bash], output, {**environment, _SCRIPT: line["script"]})
 
 
 def _run_line(line: Any, output: int, environment: dict[str, str]) -> int:
@@ -99,6 +115,8 @@ def _become(program: Any, streams: tuple[int, int, int], environment: dict[str, 
     try:
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
+        if program.get("own_group"):
+            os.setpgid(0, 0)  # So that its `kill 0` spares the worker.
         for stream, descriptor in enumerate(streams):
             os.dup2(descriptor, stream)
         for redirection in program["redirections"]:

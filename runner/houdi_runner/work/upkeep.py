@@ -27,6 +27,7 @@ def check_update(task: Task, work: CheckUpdate) -> Available:
 @performs(Update)
 def update(task: Task, work: Update) -> Restarting:
     _require_approval(task)
+    task.machine.require_changes()
     with _one_at_a_time:
         Checkout(task.machine.settings).advance(work.commit)
     restart.wanted.set()

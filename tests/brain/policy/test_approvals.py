@@ -61,13 +61,16 @@ def test_the_allowlist_is_checked_before_asking(world):
     heard = world.send("/exec touch a && curl example.com")
     assert (heard.status, heard.replies) == (
         "done",
-        ["El perfil operator no permite el programa «curl». /policy muestra cuáles sí."],
+        [
+            "El perfil operator no permite el programa «curl». /policy muestra cuáles sí. El perfil `sysadmin` "
+            "sí puede mirar todo el equipo con bash, sin aprobación y sin cambiar nada: `/agent set sysadmin`."
+        ],
     )
 
 
 def test_the_preview_makes_control_characters_visible(world):
     asked = world.send("/exec touch 'a\x1b[2K\rb\u202ec\nd' '```'")
-    assert "````\n$ touch 'a\\x1b[2K\\rb\\u202ec\\nd' '```'\n````" in asked
+    assert "````\n$ touch 'a\\x1b[2K\\rb\\u202ec\n│ d' '```'\n````" in asked
 
 
 def test_a_doubt_leaves_it_pending_and_a_no_denies(world):
@@ -170,7 +173,7 @@ def test_outside_content_suspends_it_for_as_long_as_it_is_in_the_prompt(world):
 def test_admin_asks_even_to_read_and_is_not_confined(world, tmp_path):
     (tmp_path / "fuera").write_text("visible")
     assert "sin confinar" in world.send("/agent set admin")
-    assert "no se puede deshacer" in world.send(f"/exec cat {tmp_path}/fuera")
+    assert "Corre sin confinar.\n" in world.send(f"/exec cat {tmp_path}/fuera")
     assert "visible" in world.send("sí")
     assert "no se encontró el programa" in world.send("/exec no-existe | cat").text + world.send("sí").text
 

@@ -7,7 +7,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from houdi.actions.context import Context
-from houdi.chats.events import Button, Event, File
+from houdi.chats.events import Button, Event, File, Invocation
 from houdi.chats.risk import Risk
 from houdi.models.messages import Image
 from houdi.roster.people import Role
@@ -43,6 +43,10 @@ class Prepared(Generic[A]):
     """By default, the chat's."""
     binding: Json | None = None
     """What a standing approval is bound to. With None, it cannot be always-allowed."""
+    files: Sequence[File] = ()
+    """Sent with the preview."""
+    answer_within: float | None = None
+    """Seconds, in place of the usual life of an approval."""
 
 
 Content = Literal["outside", "output"]
@@ -89,7 +93,15 @@ class Handover:
     event: Event
 
 
-Outcome = Done | Consult | Handover
+@dataclass(frozen=True)
+class Instead:
+    """Go on with another call in this one's place. It passes the gate by itself, and answers whoever asked."""
+
+    call: Invocation
+    say: str = ""
+
+
+Outcome = Done | Consult | Handover | Instead
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -128,6 +140,11 @@ class Action(Generic[A]):
     """Why it cannot be used now, if it cannot. Its tool is then not offered."""
     on_host: bool = False
     """Approvals name the host and the profile, and are bound to them."""
+    one_by_one: bool = False
+    """With several hosts it is prepared and run once, and goes through `ctx.host_names` by itself."""
+    if_declined: str | None = None
+    """The action that is run, with the same arguments, if this one's approval is refused, lapses or is voided. No stop
+    and no panic keeps that from running."""
     guarded: bool = False
     """It sends data out, changes memory or skills, or schedules work: a model that has read things needs approval."""
     schedules: bool = False

@@ -54,3 +54,11 @@ class Ambiguous(Refusal):
         commands = [(choice.code, choice.command) for choice in shown]
         self.keep = [*keep, OpenChoice(commands=commands, person=ctx.person.id, at=ctx.turn.at)]
         self.buttons = [Button(label=ctx.settings.mask(choice.label), command=choice.command) for choice in shown]
+
+
+class Offering(Refusal):
+    """A refusal with a way forward, which the person is shown even when the model asked."""
+
+    def __init__(self, text: str, buttons: list[Button]) -> None:
+        super().__init__(text)
+        self.buttons = buttons

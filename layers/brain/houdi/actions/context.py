@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from houdi.base.errors import Halt, OutcomeUnknown, Refusal
-from houdi.base.markdown import plain
+from houdi.base.markdown import block, plain
 from houdi.base.settings import PolicySettings
 from houdi.chats import asked, effects
 from houdi.chats.chat import Chat
@@ -36,6 +36,11 @@ class NeedsHost(Exception):
     wait_if_offline: bool
     quiet: bool
     ttl: float | None
+
+
+def why_it_ended(ended: Ended) -> str:
+    """Of a job that was cut short."""
+    return ended.reason + (f"\n\nAlcanzó a imprimir:\n\n{block(ended.output)}" if ended.output.strip() else "")
 
 
 class Context:
@@ -125,7 +130,7 @@ class Context:
             return cast(R, work.RESULT.unpack(ended.result))
         if ended.status in ("failed", "refused"):
             raise Refusal(plain(ended.reason))
-        raise (OutcomeUnknown if ended.status == "unknown" else Halt)(ended.reason)
+        raise (OutcomeUnknown if ended.status == "unknown" else Halt)(why_it_ended(ended))
 
     def on_hosts(
         self, runners: Sequence[str], work: Work[R], *, announce: str = "", quiet: bool = False

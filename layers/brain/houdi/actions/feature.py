@@ -80,6 +80,8 @@ class Feature:
     mentions: Sequence[Callable[[Context, Forgetting], Iterable[Mention]]] = ()
     backup: Backup = field(default_factory=Backup)
     names: Sequence[Names] = ()
+    addresses: Sequence[Callable[[Context], Iterable[str]]] = ()
+    """Names and URLs that the person gave it, and that their looks may therefore reach."""
     prefetch: Sequence[Callable[[str], Key]] = ()
     """Keys, by person, that are fetched in a turn's first round trip."""
     schedules: Sequence[Callable[[Context, str, str], bool]] = ()

@@ -121,6 +121,7 @@ class Bridge:
             files=[FileLink(name=file.name, url=self._link(file)) for reply in reading.replies for file in reply.files],
             cursor=f"{reading.sequence}{awaited}",
             step=progress.step or None,
+            output=progress.output or None,
             offline=progress.parked or None,
         )
 

@@ -75,6 +75,8 @@ class Answer(_Body):
     cursor: str
     step: str | None = None
     """What a running turn is doing."""
+    output: str | None = None
+    """The end of what its command has printed so far."""
     offline: bool | None = None
     """The running turn waits for a runner that is offline, so the answer did not wait for it."""
     request_id: str | None = None

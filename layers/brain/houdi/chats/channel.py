@@ -70,6 +70,10 @@ class Channel(Protocol):
         """Courtesy: takes all the text so far of the answer `draft`, as it grows. None where there are no drafts."""
         return None
 
+    def show_live(self, chat: str, message: str, text: str) -> str:
+        """Courtesy: shows a running command's output in `message`, or in a new one. Returns its id, or nothing."""
+        return ""
+
     def show(self, chat: str, request: str, stage: Stage) -> None:
         """Courtesy: typing, or a reaction, for the message that was accepted under the id `request`."""
 

@@ -27,6 +27,8 @@ class Progress(Record):
     status: Status
     step: str = ""
     """What it is doing, in Spanish."""
+    output: str = ""
+    """The end of what its command has printed so far."""
     pending: list[Pending] = Field(default_factory=list)
     parked: bool = False
     """It waits for a runner that is offline, so nobody should hold a connection open for it."""

@@ -33,6 +33,8 @@ class StoredJob(Record):
     notices: int = 0
     lost: bool = False
     """The person has been told that its runner went silent."""
+    live_message: str = ""
+    """The channel's id for the message that shows its output."""
     given_up: bool = False
     """Its turn has ended without it. The record stays, in case the result still comes."""
 
@@ -43,6 +45,15 @@ class StoredJob(Record):
     @property
     def shown_id(self) -> str:
         return self.id[:SHOWN_ID]
+
+
+class JobPrinted(Event):
+    KIND = "job.printed"
+    NEWS = None
+
+    runner: str
+    job: str
+    text: str
 
 
 class JobCheck(Event):

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from houdi.base.ids import digest
 from houdi.chats.audit import What
-from houdi.chats.events import Event, Invocation, Message
+from houdi.chats.events import Event, File, Invocation, Message
 from houdi.chats.risk import Risk
 from houdi.chats.transaction import Delivery
 from houdi.models.messages import Image, ModelMessage
@@ -34,6 +34,8 @@ class Proposal(Record):
     digest: str
     """Of the action, its binding, the hosts and their profiles."""
     can_stand: bool
+    files: list[File] = Field(default_factory=list)
+    answer_within: float | None = None
 
 
 class Approval(Record):
@@ -89,6 +91,8 @@ class Turn(Record):
     calls_made: int = 0
     consulting: bool = False
     """When the calls are done, the model goes on."""
+    going_back: bool = False
+    """All that is left is an action's `if_declined`."""
     outcomes: list[tuple[str, AskedBy, What]] = Field(default_factory=list)
     """Each action so far, who asked for it, and each thing that the audit trail says of it."""
     notes: dict[str, Json] = Field(default_factory=dict)
@@ -130,6 +134,12 @@ class Turn(Record):
                 tool_call=tool_call,
             )
         )
+
+    def replace_call(self, invocation: Invocation) -> None:
+        """The current one."""
+        replaced = self.calls.pop(0)
+        self.add_call(invocation, replaced.asked_by, replaced.tool_call)
+        self.calls.insert(0, self.calls.pop())
 
 
 class TurnEvent(Event):

@@ -79,7 +79,7 @@ def ask(ctx: Context, proposal: Proposal, *, on_host: bool) -> Wait:
     taken = {wait.id for wait in ctx.chat.waits} | set((ctx.chat.slot(Settled) or Settled()).states)
     while (id_ := short_id(3)) in taken:
         pass
-    ttl = ctx.settings(PolicySettings).admin_approval_ttl_seconds
+    ttl = proposal.answer_within or ctx.settings(PolicySettings).admin_approval_ttl_seconds
     expiry = ctx.step.arm(ctx.chat.id, ApprovalExpired(turn=ctx.turn.id, approval=id_), ctx.now + ttl)
     ctx.call.approval, ctx.call.was_previewed = Approval(id=id_, expiry=expiry), True
     gate.record(ctx, "asked", id_)
@@ -95,7 +95,11 @@ def ask(ctx: Context, proposal: Proposal, *, on_host: bool) -> Wait:
     if proposal.can_stand and not ctx.chat.safe_mode:
         buttons.append(Button(label="Permitir siempre", command=f"/approve {id_} siempre"))
         how += f" Para no volver a preguntar por esto mismo: `/approve {id_} siempre`."
-    ctx.say("\n\n".join(["**Necesito tu aprobación**", proposal.preview, *notes, how]), buttons=buttons)
+    ctx.say(
+        "\n\n".join(["**Necesito tu aprobación**", proposal.preview, *notes, how]),
+        buttons=buttons,
+        files=proposal.files,
+    )
     wait = Wait(
         turn=ctx.turn.id,
         person=ctx.person.id,

@@ -104,6 +104,8 @@ def propose(ctx: Context, action: Action[Any], given: Json) -> Proposal:
         digest=digest(action.name, resolved if prepared.binding is None else prepared.binding, ctx.person.id, setting),
         setting=setting,
         can_stand=prepared.binding is not None,
+        files=list(prepared.files),
+        answer_within=prepared.answer_within,
     )
 
 
@@ -117,6 +119,8 @@ def _check_hosts(ctx: Context, action: Action[Any], prepared: Prepared[Any], hos
         raise Refusal("Eso lo hago en un equipo por vez. Dime en cuál.")
     if len(hosts) > limits.HOSTS_PER_PLAN:
         raise Refusal(f"Un plan corre en hasta {limits.HOSTS_PER_PLAN} equipos a la vez. Nómbralos por partes.")
+    if action.one_by_one:
+        return Risk.CONTROL
     ctx.step.fetch(map(host_key, hosts))
     risks = []
     for name in hosts:
@@ -180,8 +184,12 @@ def _may_be_misled(ctx: Context) -> bool:
 def _setting(ctx: Context, hosts: list[str], profile: str) -> str:
     rights = {"name", "cwd", "workspace_only", "allow_commands"}
     places = (host_named(ctx.step, check_known(ctx.settings, ctx.step, name)) for name in hosts)
+    found = [(host, host.profile(ctx.services, profile)) for host in places]
     return digest(
-        [(h.name, h.unconfined is None, h.profile(ctx.services, profile).model_dump(include=rights)) for h in places]
+        [
+            (h.name, h.unconfined is None, p.model_dump(include=rights | ({"looks"} if p.looks else set())))
+            for h, p in found
+        ]
     )
 
 

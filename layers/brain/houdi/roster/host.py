@@ -8,15 +8,20 @@ from houdi.base.errors import Refusal
 from houdi.base.markdown import code
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction
-from houdi_common.jobs import Heartbeat
+from houdi_common.jobs import Heartbeat, Sight
 from houdi_common.ports import Json, Key
-from houdi_common.profiles import Profile, load_profiles, profiles_folder
+from houdi_common.profiles import SYSADMIN, Profile, load_profiles, profiles_folder
 from houdi_common.records import Record
 from houdi_common.settings import InstallSettings, Settings
 
 HOSTS = "host"
 """Starts the partition of everything about this install's runners, their signing keys included."""
 ROSTER = Key(HOSTS, "roster")
+_CEILINGS = {
+    SYSADMIN: " Lo permite `HOUDI_SECURITY_PROFILE` en su runner, si está al día: `observe` para mirar, o "
+    "`full-control` para además cambiar.",
+    "admin": " Lo permite `HOUDI_SECURITY_PROFILE=full-control` en su runner.",
+}
 
 
 class Roster(Record):
@@ -55,6 +60,25 @@ class Host(Record):
     def unconfined(self) -> str | None:
         return self.heartbeat.unconfined if self.heartbeat else None
 
+    @property
+    def sight(self) -> Sight | None:
+        return self.heartbeat.sight if self.heartbeat else None
+
+    @property
+    def blind(self) -> str | None:
+        return self.sight.blind if self.sight else None
+
+    @property
+    def observes(self) -> bool:
+        return self.sight is not None and self.sight.observes
+
+    def require_changes(self) -> None:
+        if self.observes:
+            raise Refusal(
+                f"El equipo {code(self.name)} solo deja mirar: su runner tiene `HOUDI_SECURITY_PROFILE=observe`. "
+                "Para cambiar algo hace falta `full-control`."
+            )
+
     def is_online(self, settings: Settings, now: float) -> bool:
         silence = settings(InstallSettings).houdi_runner_offline_seconds
         return self.heartbeat is not None and not self.heartbeat.leaving and now - self.seen_at < silence
@@ -69,7 +93,8 @@ class Host(Record):
         profiles = self.profiles(services)
         if name not in profiles:
             accepted = ", ".join(map(code, profiles))
-            raise Refusal(f"El equipo {code(self.name)} no acepta el perfil {code(name)}. Acepta: {accepted}.")
+            refusal = f"El equipo {code(self.name)} no acepta el perfil {code(name)}. Acepta: {accepted}."
+            raise Refusal(refusal + _CEILINGS.get(name, ""))
         return profiles[name]
 
 

@@ -7,11 +7,11 @@ message ──► calls ◄──► model ──► end
 """
 
 from houdi.actions.catalog import catalog_of
-from houdi.actions.context import Context
+from houdi.actions.context import Context, why_it_ended
 from houdi.base.errors import Halt, OutcomeUnknown, Refusal
 from houdi.base.markdown import code, plain
 from houdi.chats.chat import Wait
-from houdi.chats.events import Message, Notice, Status
+from houdi.chats.events import Invocation, Message, Notice, Status
 from houdi.chats.feed import Pending, Progress
 from houdi.chats.panic import PANIC, panic_state
 from houdi.chats.risk import Risk
@@ -88,7 +88,7 @@ def decided(step: Step, event: ApprovalAnswer) -> None:
     ctx.turn.request = event.request
     if not event.approved:
         gate.record(ctx, "denied", event.approval)
-        end(ctx, "Rechazado. No hice nada de eso.", for_model="La persona lo rechazó. No se ejecutó.")
+        _declined(ctx, "Rechazado. No hice nada de eso.", "La persona lo rechazó. No se ejecutó.")
         return
     _withdraw_approval(ctx)
     ctx.call.approved = True
@@ -106,7 +106,8 @@ def approval_expired(step: Step, event: ApprovalExpired) -> None:
         if wait.epoch != panic_state(step).epoch:
             withdraw(step, [wait], approvals.VOIDED_BY_PANIC)
         elif ctx := reopen(step, event.turn):
-            ctx.say(f"La aprobación {code(wait.id)} venció sin respuesta, así que no hice nada.")
+            nothing = "" if _way_back(ctx) else ", así que no hice nada"
+            ctx.say(f"La aprobación {code(wait.id)} venció sin respuesta{nothing}.")
             withdraw(step, [wait], "venció")
 
 
@@ -137,9 +138,28 @@ def withdraw(step: Step, waits: list[Wait], state: str) -> None:
 def voided(step: Step, event: Voided) -> None:
     if ctx := reopen(step, event.turn):
         gate.record(ctx, "voided", event.state)
-        end(ctx, for_model=f"No se ejecutó: la aprobación {event.state}.")
+        _declined(ctx, "", f"No se ejecutó: la aprobación {event.state}.")
     if event.others:
-        step.continue_with(Voided(turn=event.others[0], state=event.state, others=event.others[1:]))
+        rest = Voided(turn=event.others[0], state=event.state, others=event.others[1:])
+        step.post(step.chat.id, rest) if step.continues else step.continue_with(rest)
+
+
+def _way_back(ctx: Context) -> str | None:
+    action = catalog_of(ctx.services).actions.get(ctx.call.action) if ctx.turn.calls else None
+    return action.if_declined if action else None
+
+
+def _declined(ctx: Context, text: str, for_model: str) -> None:
+    if not ((way_back := _way_back(ctx)) and ctx.call.proposal):
+        end(ctx, text, for_model=for_model)
+        return
+    turn = ctx.turn
+    _withdraw_approval(ctx)
+    proposal = ctx.call.proposal.model_copy(update={"risk": Risk.CONTROL})
+    turn.replace_call(Invocation(action=way_back))
+    turn.calls, turn.consulting, turn.going_back = turn.calls[:1], False, True
+    ctx.call.proposal, ctx.call.cleared, turn.epoch = proposal, True, panic_state(ctx.step).epoch
+    _advance(ctx)
 
 
 def end(ctx: Context, text: str = "", *, status: Status = "done", for_model: str = "") -> None:
@@ -212,6 +232,8 @@ def _check_actions_exist(ctx: Context) -> None:
 
 def _check_not_stopped(ctx: Context) -> None:
     turn, call = ctx.turn, ctx.call if ctx.turn.calls else None
+    if turn.going_back:
+        return
     if ctx.person.role is Role.NOBODY:
         raise Halt("Ya no tienes acceso a Houdi, así que no seguí.")
     if turn.epoch == panic_state(ctx.step).epoch and not ctx.chat.was_stopped(turn.person, turn.order):
@@ -230,7 +252,9 @@ def _check_not_stopped(ctx: Context) -> None:
     endings = [slot.ended for slot in call.jobs if slot.ended]
     gate.record(ctx, "voided", ", ".join(ended.status for ended in endings))
     reasons = (
-        f"{code(call.jobs[-1].what)} alcanzó a terminar; no seguí con nada más." if e.status == "done" else e.reason
+        f"{code(call.jobs[-1].what)} alcanzó a terminar; no seguí con nada más."
+        if e.status == "done"
+        else why_it_ended(e)
         for e in endings
     )
     raise Halt("\n\n".join(dict.fromkeys(reasons)))

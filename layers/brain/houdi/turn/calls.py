@@ -5,9 +5,9 @@ from itertools import takewhile
 from typing import Any
 
 from houdi.actions import tools
-from houdi.actions.action import Action, Consult, Content, Done, Handover, Outcome
+from houdi.actions.action import Action, Consult, Content, Done, Handover, Instead, Outcome
 from houdi.actions.catalog import catalog_of
-from houdi.actions.choosing import Ambiguous
+from houdi.actions.choosing import Ambiguous, Offering
 from houdi.actions.context import Context, NeedsHost
 from houdi.actions.domain import SYSTEM
 from houdi.base.errors import Halt, OutcomeUnknown, Refusal
@@ -74,7 +74,8 @@ def _run(ctx: Context, action: Action[Any]) -> Outcome:
     assert ctx.call.proposal is not None
     args = action.arguments.model_validate(ctx.call.proposal.args)
     with ctx.step.all_or_nothing():
-        return fan_out(ctx, action, args) if action.on_host and len(ctx.host_names) > 1 else action.run(ctx, args)
+        several = action.on_host and len(ctx.host_names) > 1 and not action.one_by_one
+        return fan_out(ctx, action, args) if several else action.run(ctx, args)
 
 
 def _check_room(ctx: Context) -> None:
@@ -92,17 +93,16 @@ def _send_to_host(ctx: Context, action: Action[Any], need: NeedsHost) -> Pause |
 
 
 def _refused(ctx: Context, action: Action[Any], refusal: Refusal) -> None:
-    reason = str(refusal)
+    reason, buttons = str(refusal), refusal.buttons if isinstance(refusal, Offering) else []
     if ctx.call.asked_by == "model":
         ctx.turn.read_output |= bool(ctx.call.jobs)
-        if ctx.call.approved:
-            ctx.say(reason)
+        if ctx.call.approved or buttons:
+            ctx.say(reason, buttons=buttons)
         if ctx.call.proposal is None and not action.always_offered:
             reason += f"\n\n{tools.explained(tools.offered(ctx, action))}"  # It may have seen only the tool's name.
         answer_model(ctx, reason, failed=True)
         return
     skipped = len(ctx.turn.calls) > 1
-    buttons = []
     if isinstance(refusal, Ambiguous):
         for slot in refusal.keep:
             ctx.chat.keep(slot)
@@ -117,6 +117,11 @@ def _deliver(ctx: Context, action: Action[Any], outcome: Outcome) -> None:
     if isinstance(outcome, Handover):
         turn.calls = []
         ctx.step.continue_with(outcome.event)
+        return
+    if isinstance(outcome, Instead):
+        if outcome.say:
+            ctx.say(outcome.say)
+        turn.replace_call(outcome.call)
         return
     _note_content(ctx, outcome.content)
     if isinstance(outcome, Consult):

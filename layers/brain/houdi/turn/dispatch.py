@@ -5,8 +5,10 @@ from houdi.actions.context import Context, NeedsHost
 from houdi.base.ids import short_id
 from houdi.base.markdown import code
 from houdi.base.settings import PolicySettings
+from houdi.chats.channel import CHANNELS, channel_named
+from houdi.chats.chat import channel_of
 from houdi.chats.feed import Progress
-from houdi.chats.jobs import SHOWN_ID, JobCheck, StoredJob, job_key, resume_turn
+from houdi.chats.jobs import SHOWN_ID, JobCheck, JobPrinted, StoredJob, job_key, resume_turn
 from houdi.chats.orders import Order
 from houdi.chats.panic import PANIC
 from houdi.chats.state import JobSlot
@@ -15,7 +17,7 @@ from houdi.roster.host import host_named
 from houdi_common.jobs import Ended, Job
 from houdi_common.limits import core as limits
 from houdi_common.limits import host as host_limits
-from houdi_common.text import duration_in_words, shorten
+from houdi_common.text import duration_in_words, shorten, well_formed
 
 _GRACE_SECONDS = 60
 """For a report that is on its way."""
@@ -78,6 +80,20 @@ def _send(ctx: Context, need: NeedsHost, slot: JobSlot, ttl: float, *, awaited: 
     )
     step.put(stored.key, stored)
     step.order(Order(runner=slot.runner, job=job))
+
+
+def printed(step: Step, event: JobPrinted) -> None:
+    job = step.read(StoredJob, job_key(event.runner, event.job))
+    if job is None or not any(wait.turn == job.turn and wait.on == "job" for wait in step.chat.waits):
+        return
+    text = step.settings.mask(well_formed(event.text))
+    if (name := channel_of(job.chat)) not in CHANNELS:
+        step.progress.append(Progress(request=job.request, status="running", output=text))
+        return
+    channel, shown = channel_named(step.services, name), f"$ {shorten(job.what, 80)}\n{text}"
+    message = step.remembering("live", lambda: channel.show_live(job.chat, job.live_message, shown))
+    if message and not job.live_message:
+        step.put(job.key, job.model_copy(update={"live_message": message}))
 
 
 def check(step: Step, event: JobCheck) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from houdi.actions.action import Action, Done
+from houdi.actions.action import Action, Done, Instead
 from houdi.actions.context import Context, NeedsHost
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
@@ -19,11 +19,13 @@ def table(headings: list[str], rows: list[list[str]]) -> str:
     return "\n".join("| " + " | ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in line) + " |" for line in lines)
 
 
-def fan_out(ctx: Context, action: Action[Any], args: Any) -> Done:
+def fan_out(ctx: Context, action: Action[Any], args: Any) -> Done | Instead:
     hosts, answers = ctx.host_names, {}
     for place, name in enumerate(hosts):
         try:
             outcome = action.run(ctx.for_host(name, place), args)
+            if isinstance(outcome, Instead):
+                return outcome
             assert isinstance(outcome, Done)
         except NeedsHost as need:
             announce = need.announce and f"{need.announce}\n\nEquipos: {', '.join(map(code, hosts))}"

@@ -9,7 +9,7 @@ from houdi.base.settings import FileSettings, PolicySettings, TurnSettings
 from houdi.chats import state
 from houdi.chats.events import Message, Notice
 from houdi.chats.in_view import InView
-from houdi.chats.jobs import JobCheck
+from houdi.chats.jobs import JobCheck, JobPrinted
 from houdi.memory import keeping, summaries
 from houdi.memory.settings import MemorySettings
 from houdi.models.audio import AudioSettings
@@ -45,6 +45,7 @@ FEATURE = Feature(
         state.ApprovalExpired: advance.approval_expired,
         state.Voided: advance.voided,
         JobCheck: dispatch.check,
+        JobPrinted: dispatch.printed,
         keeping.Seal: keeping.seal,
         summaries.Summarise: summaries.summarise,
         jobs.Improve: jobs.improve,

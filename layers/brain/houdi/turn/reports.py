@@ -8,10 +8,11 @@ from houdi.base.markdown import block, code, plain
 from houdi.base.services import Services
 from houdi.base.transaction import until_settled
 from houdi.chats.events import Notice, Reply
-from houdi.chats.jobs import StoredJob, job_key, resume_turn
+from houdi.chats.jobs import JobPrinted, StoredJob, job_key, resume_turn
 from houdi.chats.transaction import ChatTransaction
 from houdi.roster.host import host_key, host_named, signing_key
-from houdi_common.jobs import Ended, Heartbeat, Observed, Report, Signed, Started
+from houdi_common.jobs import Ended, Heartbeat, Observed, Printed, Report, Signed, Started
+from houdi_common.limits.host import LIVE_CHARS
 from houdi_common.ports import TooLarge
 from houdi_common.text import head_and_tail
 from houdi_common.work.commands import PlanResult
@@ -29,7 +30,7 @@ def receive(services: Services, body: str) -> None:
         log.warning("dropped a malformed report")
 
 
-def _apply(services: Services, runner: str, report: Started | Ended | Heartbeat | Observed) -> None:
+def _apply(services: Services, runner: str, report: Started | Printed | Ended | Heartbeat | Observed) -> None:
     changes = ChatTransaction(services)
     if isinstance(report, Heartbeat):
         _beat(changes, runner, report)
@@ -41,6 +42,9 @@ def _apply(services: Services, runner: str, report: Started | Ended | Heartbeat 
             log.info("job %s %s", job.id, report.type)
         if isinstance(report, Ended):
             _end(changes, job, report)
+        elif isinstance(report, Printed):
+            if not (job.quiet or job.given_up):
+                changes.post(job.chat, JobPrinted(runner=runner, job=job.id, text=report.text[-LIVE_CHARS:]))
         elif not job.given_up:
             changes.put(job.key, job.model_copy(update={"deadline": report.deadline}))
     changes.commit()

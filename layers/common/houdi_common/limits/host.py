@@ -26,6 +26,20 @@ CONFINED_MEMORY_BYTES = 1_073_741_824
 """Memory of each confined process, and of all of a plan's together."""
 CONFINED_FILE_BYTES = 1_073_741_824
 """A file that a confined command writes."""
+SCRATCH_BYTES = 268_435_456
+"""What a look may keep in its scratch folder, after which it is stopped."""
+PROBE_SECONDS = 45
+"""One run of a probe's program."""
+FOLLOW_SECONDS = 10
+"""The same for one that follows a log, and would never end."""
+MASK = "⟦secreto⟧"
+"""What stands for a secret in a host's output. Text that holds it is never written or run."""
+GIVEN_ADDRESSES = 30
+"""Names and URLs that a chat remembers having been given, for its looks."""
+LIVE_SECONDS = 2
+"""The least time between two reports of a running plan's output, which grows with the plan's age."""
+LIVE_CHARS = 1_500
+"""The end of that output, which is what each report carries."""
 JOURNAL_DAYS = 15
 """How long a runner remembers a job, which is longer than any queue keeps its message."""
 STANDING_APPROVALS = 50

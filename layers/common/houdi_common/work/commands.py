@@ -2,10 +2,20 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from houdi_common.jobs import Work
 from houdi_common.records import Record
 
-Cutoff = Literal["time", "output", "processes", "memory", "stopped"]
+Cutoff = Literal["time", "output", "processes", "memory", "scratch", "stopped"]
+
+
+class Denial(Record):
+    """Something that a confined plan was refused."""
+
+    kind: Literal["read", "write", "signal", "system", "socket", "network", "probe", "root", "address", "local"]
+    """`root` is a failure after `sudo`. `address` is one that nobody gave; `local`, the same on this very host."""
+    what: str
 
 
 class CommandOutput(Record):
@@ -24,6 +34,7 @@ class PlanResult(Record):
     cutoff: Cutoff | None = None
     seconds: float
     read_only: bool
+    denials: list[Denial] = Field(default_factory=list)
 
     @property
     def worked(self) -> bool:
@@ -35,11 +46,16 @@ class RunPlan(Work[PlanResult]):
     RESULT = PlanResult
 
     commands: list[str]
+    """Command lines; or bash scripts, if the job's profile `looks`."""
     read_only: bool
     must_be_undoable: bool = False
     """Its preview promised so."""
     timeout: float | None = None
     """Seconds. The runner has a default, and a maximum, of its own."""
+    given: list[str] = Field(default_factory=list)
+    """The names and URLs that the person gave, which a look's probes may reach."""
+    local: bool = True
+    """They may also reach the host itself."""
 
     def describe(self) -> str:
         return " ; ".join(self.commands)

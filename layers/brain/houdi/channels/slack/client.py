@@ -9,6 +9,7 @@ from functools import partial
 from html import escape
 from typing import Any
 
+from houdi.base.markdown import block
 from houdi.base.services import Services
 from houdi.base.transaction import Transaction
 from houdi.channels import admission, content, symbols
@@ -148,6 +149,17 @@ class Client(Channel):
             found = mapping(self._courtesy("users.info", {"user": user}).get("user"))
             self._names[user] = shorten(" ".join(str(found.get("real_name") or user).split()), 64)
         return self._names[user]
+
+    def show_live(self, chat: str, message: str, text: str) -> str:
+        shown = {"text": written(markup.parse(block(text)))}
+        if message:
+            channel, _, ts = message.partition(":")
+            self._courtesy("chat.update", shown | {"channel": channel, "ts": ts})
+            return message
+        sent = self._courtesy(
+            "chat.postMessage", _address(chat) | shown | {"unfurl_links": False, "unfurl_media": False}
+        )
+        return f"{sent['channel']}:{sent['ts']}" if "channel" in sent and "ts" in sent else ""
 
     def show(self, chat: str, request: str, stage: Stage) -> None:
         if stage == "running" or not (self._settings.slack_enable_status_reactions and request.startswith(MESSAGE_ID)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from html import escape
 from typing import Any
 from urllib.parse import quote
 
@@ -113,6 +114,14 @@ class Client(Channel):
             return None
         fields = address(chat) | {"draft_id": shard(draft, 2**31 - 1) + 1}
         return streaming.writer(self._mask, lambda text: self.courtesy("sendMessageDraft", fields | {"text": text}))
+
+    def show_live(self, chat: str, message: str, text: str) -> str:
+        fields = {"text": f"<pre>{escape(text, quote=False)}</pre>", "parse_mode": "HTML"}
+        if message:
+            self.courtesy("editMessageText", {"chat_id": address(chat)["chat_id"], "message_id": int(message)} | fields)
+            return message
+        sent = self.courtesy("sendMessage", address(chat) | fields | {"disable_notification": True})
+        return str(mapping(sent).get("message_id", ""))
 
     def show(self, chat: str, request: str, stage: Stage) -> None:
         if stage in ("received", "running"):

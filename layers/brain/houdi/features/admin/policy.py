@@ -39,10 +39,23 @@ def set_agent(ctx: Context, args: Agent) -> Done:
     ctx.chat.agent = name
     if profile.workspace_only:
         return Done(f"Este chat usa ahora el perfil {code(name)}, limitado al workspace.")
+    if profile.looks:
+        return Done(f"Este chat usa ahora el perfil {code(name)}. " + " ".join(_look_rules(ctx)))
     return Done(
         f"Este chat usa ahora el perfil {code(name)}: los comandos corren **sin confinar**, y cada plan pide "
         "aprobación. Cuando termines, vuelve con `/agent set operator`."
     )
+
+
+def _look_rules(ctx: Context) -> list[str]:
+    if ctx.host.blind:
+        return [f"Aquí no puedo confinar, así que **cada script pide aprobación**: {plain(ctx.host.blind)}"]
+    return [
+        "Miro todo el equipo con bash, sin aprobación: el kernel me impide cambiar algo y abrir secretos.",
+        "Este equipo no permite cambios (`HOUDI_SECURITY_PROFILE=observe`)."
+        if ctx.host.observes
+        else "Cada cambio pide una aprobación, y corre sin confinar.",
+    ]
 
 
 class Anything(Arguments):
@@ -92,6 +105,8 @@ def policy(ctx: Context, args: Arguments) -> Done:
         f"Modo seguro: {'activado' if ctx.chat.safe_mode else 'desactivado'}. "
         f"Modo pánico: {'activado' if panic_state(ctx.step).on else 'desactivado'}.",
     ]
+    if profile.looks:
+        rows[:3] = [*_look_rules(ctx), "Siempre piden aprobación borrar, enviar correo y reiniciar."]
     heading = f"**Reglas de este chat** (perfil {code(profile.name)} en {code(ctx.host.name)})"
     return Done("\n- ".join([heading, *rows]))
 
@@ -137,7 +152,8 @@ ACTIONS: list[Action[Any]] = [
         slash=["/agent set <nombre:name>"],
         examples=["cambia al agente admin", "pasate al perfil operator", "vuelve al perfil operator"],
         hear=matching(
-            r"(?:(?:cambia|pasa)(?:te)? al|vuelve al|volve al|usa el) (?:perfil|agente) (?P<name>admin|operator)"
+            r"(?:(?:cambia|pasa)(?:te)? al|vuelve al|volve al|usa el) (?:perfil|agente) "
+            r"(?P<name>(?:sys)?admin|operator)"
         ),
         role=Role.ADMIN,
     ),

@@ -45,6 +45,8 @@ def _reach(ctx: Context) -> str:
     profile = ctx.host.profiles(ctx.services).get(ctx.profile_name)
     if profile is None:
         return "que este equipo no acepta; elige otro con /agent"
+    if profile.looks and not ctx.host.blind:
+        return "mira todo el equipo; " + ("no puede cambiarlo" if ctx.host.observes else "cada cambio pide aprobación")
     if not profile.workspace_only:
         return "sin confinar; cada plan pide aprobación"
     if ctx.host.unconfined:

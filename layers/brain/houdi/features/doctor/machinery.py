@@ -14,6 +14,7 @@ from houdi.chats.panic import panic_state
 from houdi.chats.transaction import TIMER_SHARDS, due_order, timer_partition
 from houdi.roster.host import Host, all_hosts
 from houdi_common import __version__
+from houdi_common.jobs import Sight
 from houdi_common.ports import INBOX, RESULTS, TIMERS, dead_letters, jobs_queue
 from houdi_common.settings import InstallSettings
 from houdi_common.text import duration_in_words
@@ -66,8 +67,17 @@ def runners(services: Services) -> Iterator[Finding]:
 def confinement(topic: str, unconfined: str | None) -> Finding:
     if unconfined is None:
         return fine(topic, "el kernel confina los comandos al workspace.")
-    fix = "Hace falta Linux 5.13 o posterior, con Landlock activo."
+    fix = "Con el perfil `sysadmin` y `bubblewrap` se puede mirar sin aprobación también sin Landlock."
     return warning(topic, f"no hay, así que cada comando pide aprobación: {plain(unconfined)}", fix)
+
+
+def sight(topic: str, seen: Sight) -> Iterator[Finding]:
+    if seen.blind:
+        yield warning(topic, f"cada script de `sysadmin` pide aprobación: {plain(seen.blind)}", "")
+    for gap in seen.gaps:
+        yield warning(topic, f"su usuario no ve {plain(gap.what)}.", f"{code(gap.cure)}, y reinicia el servicio.")
+    if not (seen.blind or seen.gaps):
+        yield fine(topic, "`sysadmin` puede mirar sin aprobación.")
 
 
 def _runner(services: Services, host: Host) -> Iterator[Finding]:
@@ -80,6 +90,8 @@ def _runner(services: Services, host: Host) -> Iterator[Finding]:
     again = " Volvió tras el arranque." if up < _JUST_BOOTED_SECONDS else ""
     yield fine(topic, f"conectado; el equipo lleva {duration_in_words(up)} encendido.{again}")
     yield confinement(f"Confinamiento en {host.name}", beat.unconfined)
+    if beat.sight and any(profile.looks for profile in beat.profiles):
+        yield from sight(f"Vista de {host.name}", beat.sight)
     if beat.version != __version__:
         text = f"tiene la versión {code(beat.version)}, y el cerebro la {code(__version__)}."
         yield warning(topic, text, "Iguálalas con `/selfupdate`, `houdi runner upgrade` o `houdi deploy`.")

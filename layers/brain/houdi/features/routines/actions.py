@@ -22,13 +22,13 @@ from houdi.base.markdown import block, code, plain
 from houdi.chats.events import Invocation
 from houdi.chats.risk import Risk
 from houdi.features.routines.routine import RUN_VERB, Routine, routines_of
-from houdi.features.shell.plans import LastPlan, Plan, described, only_reads, plan_done
+from houdi.features.shell.plans import LastPlan, Plan, described, only_reads
+from houdi.features.shell.results import plan_done
 from houdi.features.tasks import tasks
 from houdi.policy import gate
 from houdi.policy.standing import Standing, standing_key
 from houdi.roster.host import check_known, host_named
 from houdi.spanish.hearing import Utterance, matching
-from houdi_common.commandline import Unsupported, parse_plan
 from houdi_common.jobs import Ended
 from houdi_common.limits import host as limits
 from houdi_common.ports import Json, Key
@@ -157,10 +157,11 @@ def save(ctx: Context, args: Resolved) -> Done:
 def _only_reads(ctx: Context, routine: Routine) -> bool:
     """Raises `Refusal` if it may not run at all."""
     try:
-        lines = parse_plan(routine.commands)
-        verdicts = [only_reads(ctx, host_named(ctx.step, name), lines, routine.profile) for name in routine.hosts]
-    except Unsupported as error:
-        raise Refusal(f"La rutina «{plain(routine.name)}» no puede correr. {plain(str(error))}") from None
+        verdicts = [
+            only_reads(ctx, host_named(ctx.step, name), routine.commands, routine.profile) for name in routine.hosts
+        ]
+    except Refusal as error:
+        raise Refusal(f"La rutina «{plain(routine.name)}» no puede correr. {error}") from None
     return all(verdicts)
 
 

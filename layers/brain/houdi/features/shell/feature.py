@@ -5,7 +5,7 @@ from pathlib import Path
 from houdi.actions.claim import NEAR, Claim, did
 from houdi.actions.domain import Domain
 from houdi.actions.feature import Feature
-from houdi.features.shell import plans, prompt
+from houdi.features.shell import addresses, plans, prompt
 
 _RAN = Claim(
     (did("reinici|instal|desinstal"), did("ejecut") + NEAR + r"\b(?:comandos?|script)\b"),
@@ -28,6 +28,6 @@ FEATURE = Feature(
     actions=plans.ACTIONS,
     domains=[_SHELL],
     prompt=[prompt.describe_host],
-    quoting_slots=[plans.LastPlan],
-    on_turn_end=[plans.forget_if_overtaken],
+    quoting_slots=[plans.LastPlan, addresses.Given],
+    on_turn_end=[plans.forget_if_overtaken, addresses.keep_typed],
 )

@@ -5,35 +5,31 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from houdi.actions.action import Action, Arguments, Consult, Done, Prepared
+from houdi.actions.action import Action, Arguments, Consult, Done, Instead, Prepared
+from houdi.actions.choosing import Offering
 from houdi.actions.context import Context
 from houdi.actions.switch import Switch, reading_when_status
 from houdi.base.errors import Refusal
-from houdi.base.ids import digest
 from houdi.base.markdown import block, code, plain
 from houdi.chats.chat import Slot
-from houdi.chats.events import File, Invocation, Status
+from houdi.chats.events import Invocation, Status
 from houdi.chats.risk import Risk
+from houdi.features.shell import addresses, denials
+from houdi.features.shell.results import Reading, as_lines, plan_done, read_output
 from houdi.roster.host import Host, host_named
 from houdi.roster.people import Role
 from houdi.turn.naming import named
-from houdi_common.commandline import CommandLine, Unsupported, parse_plan
-from houdi_common.jobs import Ended, files_prefix
+from houdi_common import delicate
+from houdi_common.commandline import NeedsBash, Unsupported, check_size, parse_plan
+from houdi_common.jobs import Ended
 from houdi_common.limits import host as limits
-from houdi_common.ports import TEMPORARY
-from houdi_common.text import duration_in_words, shorten, size_in_words, visible
-from houdi_common.work.commands import CommandOutput, Cutoff, PlanResult, RunPlan
+from houdi_common.profiles import only_looks
+from houdi_common.text import shorten, size_in_words, visible
+from houdi_common.work.commands import PlanResult, RunPlan
 from houdi_common.work.workspace import Inspect
 
 _UNDOABLE = "Podrás deshacerlo con /undo."
 _CURLY_QUOTES = str.maketrans("“”‘’", "\"\"''")
-_CUTOFFS: dict[Cutoff, str] = {
-    "time": "Lo detuve porque superó su límite de tiempo ({time}).",
-    "output": f"Lo detuve porque su salida superó el límite de {size_in_words(limits.OUTPUT_BYTES)}.",
-    "processes": f"Lo detuve porque superó el límite de {limits.CONFINED_PROCESSES} procesos.",
-    "memory": f"Lo detuve porque superó el límite de memoria ({size_in_words(limits.CONFINED_MEMORY_BYTES)}).",
-    "stopped": "Lo detuve a pedido.",
-}
 
 
 class Plan(Arguments):
@@ -42,32 +38,78 @@ class Plan(Arguments):
 
     explanation: str = Field("", description="Qué harás y por qué, en una frase. La persona la lee antes.")
     commands: Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)] = Field(
-        description="Una línea por comando; corren en orden."
+        description="Corren en orden. Con writes, el primero que falla corta el plan."
     )
-    writes: bool = Field(False, description="true si modifica archivos con programas que normalmente solo leen.")
+    writes: bool = Field(False, description="true si cambia algo. Pide aprobación.")
     hosts: list[str] = Field([], description='Solo si hay varios equipos: sus nombres, o ["todos"].')
     undo_promised: SkipJsonSchema[bool] = False
+    local_allowed: SkipJsonSchema[bool] = False
+    """A look that may reach its own host although the model has read outside content. That takes an approval."""
+    tried: SkipJsonSchema[str] = ""
+    """What it was refused, when it was first run as a look."""
     timeout_seconds: float | None = Field(None, gt=0, description="Solo si necesitas otro límite de tiempo.")
 
 
 def prepare_plan(ctx: Context, plan: Plan) -> Prepared[Plan]:
     plan.commands = [_as_meant(ctx, command) for command in plan.commands]
-    hosts = named(ctx, plan.hosts) or ctx.host_names
-    try:
-        lines = parse_plan(plan.commands)
-        verdicts = [only_reads(ctx, host_named(ctx.step, name), lines) for name in hosts]
-    except Unsupported as error:
-        raise Refusal(plain(str(error))) from None
+    names = named(ctx, plan.hosts) or ctx.host_names
+    hosts = [host_named(ctx.step, name) for name in names]
+    verdicts = [only_reads(ctx, host, plan.commands) for host in hosts]
     reads = all(verdicts) and not plan.writes
-    notes = [] if reads else [_undo_note(ctx, [host_named(ctx.step, name) for name in hosts])]
+    notes = [] if reads else _warnings(ctx, plan, hosts)
+    if plan.local_allowed:
+        notes.append("Solo mira, pero leí contenido externo y consulta una dirección que no diste tú.")
     return Prepared(
-        plan.model_copy(update={"writes": not reads, "hosts": hosts, "undo_promised": notes == [_UNDOABLE]}),
+        plan.model_copy(update={"writes": not reads, "hosts": names, "undo_promised": _UNDOABLE in notes}),
         "\n\n".join([described(plan), *notes]),
         summary=" ; ".join(plan.commands),
-        risk=Risk.INSPECT if reads else Risk.DANGER,
-        hosts=hosts,
-        binding={"commands": plan.commands},
+        risk=Risk.INSPECT if reads and not plan.local_allowed else Risk.DANGER,
+        hosts=names,
+        binding=None if plan.local_allowed else {"commands": plan.commands},
     )
+
+
+def only_reads(ctx: Context, host: Host, commands: list[str], profile_name: str | None = None) -> bool:
+    """Whether `host` can run these with no approval. Raises `Refusal` if they may not run there at all."""
+    profile = host.profile(ctx.services, profile_name or ctx.profile_name)
+    confined = profile.workspace_only and host.unconfined is None
+    if not confined and ctx.person.role < Role.ADMIN:
+        where = "miran todo el equipo" if profile.looks else "no quedan confinados"
+        raise Refusal(f"En {code(host.name)} los comandos {where}, así que solo los ejecuta un administrador.")
+    try:
+        if profile.looks:
+            check_size(commands)
+            return host.blind is None
+        profile.check(lines := parse_plan(commands))
+    except Unsupported as error:
+        offer, buttons = denials.offer_sysadmin(ctx) if isinstance(error, NeedsBash) else ("", [])
+        raise Offering(f"{plain(str(error))} {offer}".strip(), buttons) from None
+    return confined and profile.only_reads(lines)
+
+
+def _warnings(ctx: Context, plan: Plan, hosts: list[Host]) -> list[str]:
+    profiles = [host.profile(ctx.services, ctx.profile_name) for host in hosts]
+    notes = ["Si un comando falla, no sigo con los demás."] * (len(plan.commands) > 1)
+    for host, profile in zip(hosts, profiles, strict=True):
+        if profile.looks and host.blind:
+            notes.append(f"En {code(host.name)} todo script pide aprobación: {plain(host.blind)}")
+        if not profile.workspace_only or host.unconfined:
+            host.require_changes()
+    if all(profile.workspace_only for profile in profiles):
+        return [*notes, _undo_note(ctx, hosts)]
+    notes += [f"Lo probé sin permiso para cambiar nada, y nada cambió. {plan.tried}"] * bool(plan.tried)
+    script = "\n".join(plan.commands)
+    if limits.MASK in script:
+        raise Refusal(f"{limits.MASK} es un valor que oculté, no el real: no ejecuto un comando que lo lleve.")
+    if ctx.call.asked_by == "model" and (area := delicate.of_command(script)):
+        raise Refusal(
+            f"Eso toca {area}, y un error podría dejar el equipo inaccesible. No lo ejecuté: hazlo con apply_change, "
+            "con su rollback, que se revierte solo si la persona no confirma."
+        )
+    return [
+        *notes,
+        "Corre sin confinar." if only_looks(plan.commands) else "Corre sin confinar y **no se puede deshacer**.",
+    ]
 
 
 def _as_meant(ctx: Context, command: str) -> str:
@@ -77,27 +119,13 @@ def _as_meant(ctx: Context, command: str) -> str:
     return command.translate(_CURLY_QUOTES) if typed_on_a_phone else command
 
 
-def only_reads(ctx: Context, host: Host, lines: list[CommandLine], profile_name: str | None = None) -> bool:
-    """Whether `host` can run these with no approval. Raises if they may not run there at all."""
-    profile = host.profile(ctx.services, profile_name or ctx.profile_name)
-    confined = profile.workspace_only and host.unconfined is None
-    if not confined and ctx.person.role < Role.ADMIN:
-        raise Refusal(
-            f"En {code(host.name)} los comandos no quedan confinados, así que solo los ejecuta un administrador."
-        )
-    profile.check(lines)
-    return confined and profile.only_reads(lines)
-
-
 def described(plan: Plan) -> str:
     explanation = plain(visible(shorten(" ".join(plan.explanation.split()), 600)))
-    commands = block("\n".join(f"$ {visible(command)}" for command in plan.commands))
+    commands = block(as_lines(plan.commands))
     return f"{explanation}\n\n{commands}" if explanation else commands
 
 
 def _undo_note(ctx: Context, hosts: list[Host]) -> str:
-    if not all(host.profile(ctx.services, ctx.profile_name).workspace_only for host in hosts):
-        return "Corre sin confinar y **no se puede deshacer**."
     if unconfined := ", ".join(code(host.name) for host in hosts if host.unconfined):
         return f"En {unconfined} no puedo confinarlo: lo que haga fuera del workspace **no se puede deshacer**."
     if len(hosts) > 1:
@@ -111,17 +139,32 @@ def _undo_note(ctx: Context, hosts: list[Host]) -> str:
     return _UNDOABLE
 
 
-def run_plan(ctx: Context, plan: Plan) -> Done:
+def run_plan(ctx: Context, plan: Plan) -> Done | Instead:
+    by_model, is_look = ctx.call.asked_by == "model", ctx.profile.looks and not plan.writes
     work = RunPlan(
         commands=plan.commands,
         read_only=not plan.writes,
         must_be_undoable=plan.undo_promised,
         timeout=plan.timeout_seconds,
+        given=addresses.given(ctx) if is_look else [],
+        local=plan.local_allowed or not (by_model and (ctx.turn.read_outside or ctx.turn.outside_in_history)),
     )
-    explain = ctx.call.asked_by == "model" and not ctx.call.was_previewed
-    result = ctx.on_host(work, announce=described(plan) if explain else "")
+    result = ctx.on_host(work, announce=described(plan) if by_model and not ctx.call.was_previewed else "")
+    if is_look and any(denial.kind == "local" for denial in result.denials):
+        return _again(plan, local_allowed=True)
+    if (
+        is_look
+        and ctx.call.asked_by == "command"
+        and denials.approval_would_help(result.denials)
+        and not ctx.host.observes
+    ):
+        return _again(plan, writes=True, tried=denials.in_words(result.denials))
     _remember(ctx, plan, result)
     return plan_done(ctx, plan.commands, result)
+
+
+def _again(plan: Plan, **changed: object) -> Instead:
+    return Instead(Invocation(action="shell.run", args=plan.model_dump(mode="json") | changed))
 
 
 class LastPlan(Slot):
@@ -142,12 +185,15 @@ class LastPlan(Slot):
 
 
 def _remember(ctx: Context, plan: Plan, result: PlanResult) -> None:
-    last, worked = ctx.chat.slot(LastPlan), result.worked
+    """A turn's work is all its plans that changed something; or if none did, all that looked."""
+    last, worked, commands = ctx.chat.slot(LastPlan), result.worked, plan.commands
     if last and last.turn == ctx.turn.id:
-        if last.commands == plan.commands and len(plan.hosts) > 1:
-            worked &= last.worked
+        if last.commands[-len(commands) :] == commands and last.writes == plan.writes:
+            worked, commands = worked and (last.worked or len(plan.hosts) == 1), last.commands
         elif last.worked and last.writes and not plan.writes:
             return  # This one only checks on the plan that did the work.
+        elif last.worked and worked and (last.writes, last.hosts, last.call) == (plan.writes, plan.hosts, None):
+            commands = [*last.commands, *commands]
     where = {
         "hosts": plan.hosts,
         "profile": ctx.profile_name,
@@ -155,9 +201,7 @@ def _remember(ctx: Context, plan: Plan, result: PlanResult) -> None:
         "turn": ctx.turn.id,
         "at": ctx.now,
     }
-    ctx.chat.keep(
-        LastPlan.model_validate({"commands": plan.commands, "writes": plan.writes, "worked": worked, **where})
-    )
+    ctx.chat.keep(LastPlan.model_validate({"commands": commands, "writes": plan.writes, "worked": worked, **where}))
 
 
 def forget_if_overtaken(ctx: Context, status: Status) -> None:
@@ -165,54 +209,6 @@ def forget_if_overtaken(ctx: Context, status: Status) -> None:
     endings = [what for action, _, what in ctx.turn.outcomes if action == "shell.run"]
     if endings and endings[-1] != "done":
         ctx.chat.clear(LastPlan)
-
-
-def plan_done(ctx: Context, commands: list[str], result: PlanResult) -> Done:
-    cutoff = _CUTOFFS[result.cutoff].format(time=duration_in_words(result.seconds)) if result.cutoff else ""
-    skipped = [f"No se ejecutó {code(command)}." for command in commands[len(result.commands) :]]
-    ending = " ".join(filter(None, [cutoff, *skipped]))
-    codes = ", ".join("interrumpido" if out.exit_code is None else str(out.exit_code) for out in result.commands)
-    receipt = f"Ejecutado. Código{'s' if len(result.commands) > 1 else ''} de salida: {codes}. {ending}".strip()
-    hint = ""
-    if result.read_only and any(out.exit_code and "denied" in out.output.lower() for out in result.commands):
-        hint = (
-            "Corrió con el workspace en solo lectura. Para escribir en él, repite con writes=true; fuera no hay acceso."
-        )
-    return Done(
-        "\n\n".join(filter(None, [*map(_for_person, result.commands), ending])),
-        for_model="\n\n".join(filter(None, [*map(_for_model, result.commands), ending, hint])),
-        receipt=receipt if ctx.call.approved or cutoff else "",
-        files=[] if ctx.call.asked_by == "model" else [_as_file(ctx, out) for out in result.commands if out.blob],
-        content="output",
-        brief=("" if result.worked else f"código {codes}: ")
-        + (" ".join(o.output for o in result.commands).strip() or "hecho, sin salida"),
-        audit=f"código {codes}" + (f" ({result.cutoff})" if result.cutoff else ""),
-    )
-
-
-def whole_output(ctx: Context, out: CommandOutput) -> str:
-    """A runner may only point at its own blobs. It knows none of the brain's secrets, so they are masked here."""
-    own = out.blob and out.blob.startswith(files_prefix(ctx.host.name))
-    stored = ctx.services.blobs.get(out.blob, limit=4 * limits.OUTPUT_BYTES) if out.blob and own else None
-    return ctx.settings.mask(stored.decode(errors="replace") if stored else out.output)
-
-
-def _as_file(ctx: Context, out: CommandOutput) -> File:
-    file = File(name="salida.txt", blob=f"{TEMPORARY}output/{digest(ctx.host.name, out.blob)}")
-    ctx.services.blobs.put(file.blob, whole_output(ctx, out).encode())
-    return file
-
-
-def _for_person(out: CommandOutput) -> str:
-    status = "" if out.exit_code is None else f"Código de salida: {out.exit_code}."
-    shown = block(f"$ {visible(out.command)}\n{out.output}")
-    return f"{shown}\n\n{'' if out.output.strip() else 'Sin salida. '}{status}".strip()
-
-
-def _for_model(out: CommandOutput) -> str:
-    status = "interrumpido" if out.exit_code is None else f"código de salida {out.exit_code}"
-    more = "\n(Falta el medio de la salida: si lo necesitas, fíltrala con grep, head o tail.)" if out.blob else ""
-    return f"$ {out.command}\n{out.output.rstrip() or '(sin salida)'}\n[{status}]{more}"
 
 
 class Goal(Arguments):
@@ -237,10 +233,7 @@ ACTIONS: list[Action[Any]] = [
         name="shell.run",
         domain="shell",
         summary="Ejecuta un comando tal como lo escribes",
-        description=(
-            "Ejecuta comandos en el equipo de la persona y devuelve su salida. No hay shell: se admiten comillas, "
-            "|, &&, ||, ;, <, >, >>, 2>&1, cd y comodines; no variables, $(…) ni bucles."
-        ),
+        description="Ejecuta comandos en el equipo de la persona y devuelve su salida.",
         arguments=Plan,
         risk=Risk.DANGER,
         run=run_plan,
@@ -251,6 +244,15 @@ ACTIONS: list[Action[Any]] = [
         always_offered=True,
         on_host=True,
         working="Ejecutando comandos",
+    ),
+    Action(
+        name="shell.output",
+        domain="shell",
+        summary="Lee o busca en una salida larga que quedó guardada",
+        arguments=Reading,
+        risk=Risk.READ,
+        run=read_output,
+        tool="read_output",
     ),
     Action(
         name="shell.goal",

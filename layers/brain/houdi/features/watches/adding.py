@@ -23,7 +23,6 @@ from houdi.features.watches.watch import FOR_ADMINS, OUTSIDE, Pulse, Watch, inde
 from houdi.features.workspace.paths import LAST_FILE, resolved
 from houdi.roster.people import Role
 from houdi.spanish.hearing import Utterance
-from houdi_common.commandline import Unsupported, parse_plan
 from houdi_common.limits import watches as limits
 from houdi_common.limits.host import WATCHES_PER_PERSON
 from houdi_common.text import duration_in_words, shorten
@@ -59,11 +58,8 @@ def _profile_for(ctx: Context, check: Check) -> str:
     """A command is a look if this chat's commands are; otherwise it may read only the workspace."""
     if check.subject == "command" and ctx.chat_profile_name == LOOKING_PROFILE:
         return LOOKING_PROFILE
-    try:
-        if not check.command or only_reads(ctx, ctx.host, parse_plan([check.command]), CONFINED_PROFILE):
-            return CONFINED_PROFILE
-    except Unsupported as error:
-        raise Refusal(plain(str(error))) from None
+    if not check.command or only_reads(ctx, ctx.host, [check.command], CONFINED_PROFILE):
+        return CONFINED_PROFILE
     raise Refusal("Una vigilancia solo ejecuta comandos de solo lectura, y en un equipo que pueda confinarlos.")
 
 

@@ -17,7 +17,8 @@ from houdi.chats.panic import panic_state
 from houdi.chats.risk import Risk
 from houdi.chats.step import Step
 from houdi.features.incidents.board import Board, board_chat
-from houdi.features.shell.plans import Plan, described, plan_done, prepare_plan
+from houdi.features.shell.plans import Plan, described, prepare_plan
+from houdi.features.shell.results import plan_done
 from houdi.features.watches import adding, phrases
 from houdi.features.watches.check import Check, shown
 from houdi.features.watches.finding import Which, find, own, twin_among
