@@ -2,14 +2,31 @@
 
 import io
 import zipfile
+import zlib
+from xml.sax.saxutils import quoteattr
+
+from houdi_runner.documents.extract import extract
 
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-_WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+_WORD = (
+    'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
+    f'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math" xmlns:r="{_RELATIONS}"'
+)
 _SLIDES = (
     'xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main" '
     f'xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" xmlns:r="{_RELATIONS}"'
 )
+LINK = "https://example.com/pagar"
+"""Where the relation `r4` of a `docx` leads, and `r1` of a sheet."""
+_TYPEWRITER = "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>"
 _SHEETS = f'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="{_RELATIONS}"'
+
+
+def texts(data, name, **options):
+    """Of each section, as the confined reader gives them."""
+    document = extract(data, name, **options)
+    assert "problem" not in document, document
+    return [section["text"] for section in document["sections"]]
 
 
 def zipped(parts):
@@ -19,8 +36,20 @@ def zipped(parts):
     return buffer.getvalue()
 
 
-def pdf(*pages, annotations=()):
-    """Each page is its lines of text; None is a drawing with none."""
+def at(x, y, text, size=10, font="F"):
+    """Text at its place in a page, for `pdf`. The font M is a typewriter's."""
+    return f"BT /{font} {size} Tf {x} {y} Td <{text.encode('cp1252').hex()}> Tj ET\n".encode()
+
+
+def picture(image):
+    """A grey picture over a whole page, for `pdf`."""
+    pixels = zlib.compress(image.convert("L").tobytes()).hex()
+    head = f"/W {image.width} /H {image.height} /CS /G /BPC 8 /F [/AHx /Fl]"
+    return f"q 595 0 0 842 0 0 cm BI {head} ID {pixels}> EI Q\n".encode()
+
+
+def pdf(*pages, annotations=(), rotate=0):
+    """Each page is its lines of text, or as bytes its drawing; None is a drawing with no text."""
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
     marks = " ".join(f"{4 + 2 * len(pages) + n} 0 R" for n in range(len(annotations)))
     objects = [
@@ -29,11 +58,13 @@ def pdf(*pages, annotations=()):
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
     ]
     for n, text in enumerate(pages):
-        lines = "".join(f"<{line.encode('cp1252').hex()}> Tj T* " for line in (text or "").splitlines())
-        stream = "0 0 200 200 re f" if text is None else f"BT /F 9 Tf 12 TL 30 800 Td {lines}ET"
+        if isinstance(text, str):
+            lines = "".join(f"<{line.encode('cp1252').hex()}> Tj T* " for line in text.splitlines())
+            text = f"BT /F 9 Tf 12 TL 30 800 Td {lines}ET".encode()
+        stream = "0 0 200 200 re f" if text is None else text.decode()
         objects += [
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Annots[{marks}]"
-            f"/Resources<</Font<</F 3 0 R>>>>/Contents {5 + 2 * n} 0 R>>",
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Annots[{marks}]/Rotate {rotate}"
+            f"/Resources<</Font<</F 3 0 R/M{_TYPEWRITER}>>>>/Contents {5 + 2 * n} 0 R>>",
             f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
         ]
     objects += annotations
@@ -62,7 +93,7 @@ def docx(body, footnote="", prologue="", numbering="", styles=""):
             "_rels/.rels": _relations(("officeDocument", "word/document.xml")),
             "word/document.xml": f"{prologue}<w:document {_WORD}><w:body>{body}</w:body></w:document>",
             "word/_rels/document.xml.rels": _relations(
-                *((k, f"{k}.xml") for k in ("footnotes", "numbering", "styles"))
+                *((k, f"{k}.xml") for k in ("footnotes", "numbering", "styles")), ("hyperlink", LINK)
             ),
             "word/numbering.xml": f"<w:numbering {_WORD}>{numbering}</w:numbering>",
             "word/styles.xml": f"<w:styles {_WORD}>{styles}</w:styles>",
@@ -76,6 +107,8 @@ def pptx(*slides):
     """Pairs of a slide's text and its notes. Their files are numbered backwards, as after reordering them."""
 
     def slide(text):
+        if isinstance(text, bytes):
+            return text.decode().replace("<p:sld", f"<p:sld {_SLIDES}", 1)
         return f"<p:sld {_SLIDES}><p:sp><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:sp></p:sld>"
 
     numbers = range(len(slides), 0, -1)
@@ -91,32 +124,52 @@ def pptx(*slides):
     return zipped(parts)
 
 
-def xlsx(name, rows, **beside):
-    """A cell given as bytes is its XML. `beside` are the sheet's other parts, by kind."""
+def xlsx(name, rows, *, before="", after="", state="visible", book="", **beside):
+    """A cell or a row given as bytes is its XML, and a pair is a number and its format.
+
+    `before` and `after` go around the rows. `beside` are the sheet's other parts, by kind. Style 1 is struck.
+    """
+    formats = {}
 
     def cell(value):
         if isinstance(value, bytes):
             return value.decode()
+        if isinstance(value, tuple):
+            return f'<c s="{formats.setdefault(value[1], len(formats) + 2)}"><v>{value[0]}</v></c>'
         return f'<c t="inlineStr"><is><t>{value}</t></is></c>' if isinstance(value, str) else f"<c><v>{value}</v></c>"
 
-    data = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
+    data = "".join(row.decode() if isinstance(row, bytes) else f"<row>{''.join(map(cell, row))}</row>" for row in rows)
+    own = {code: 200 + n for code, n in formats.items() if isinstance(code, str)}
+    codes = "".join(f'<numFmt numFmtId="{n}" formatCode={quoteattr(code)}/>' for code, n in own.items())
+    styles = "".join(f'<xf numFmtId="{own.get(code, code)}"/>' for code in formats)
+    kinds = "http://schemas.openxmlformats.org/package/2006/content-types"
+    main = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
     return zipped(
         {
+            "[Content_Types].xml": f'<Types xmlns="{kinds}"><Override PartName="/xl/workbook.xml" '
+            f'ContentType="{main}"/></Types>',
             "_rels/.rels": _relations(("officeDocument", "xl/workbook.xml")),
-            "xl/workbook.xml": f'<workbook {_SHEETS}><sheets><sheet name="{name}" sheetId="1" r:id="r1"/></sheets>'
-            "</workbook>",
-            "xl/_rels/workbook.xml.rels": _relations(("worksheet", "worksheets/sheet1.xml")),
-            "xl/worksheets/sheet1.xml": f"<worksheet {_SHEETS}><sheetData>{data}</sheetData></worksheet>",
-            "xl/worksheets/_rels/sheet1.xml.rels": _relations(*((kind, f"../{kind}1.xml") for kind in beside)),
+            "xl/workbook.xml": f'<workbook {_SHEETS}>{book}<sheets><sheet name="{name}" sheetId="1" state="{state}" '
+            'r:id="r1"/></sheets></workbook>',
+            "xl/_rels/workbook.xml.rels": _relations(("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")),
+            "xl/styles.xml": f"<styleSheet {_SHEETS}><numFmts>{codes}</numFmts><fonts><font/><font><strike/></font>"
+            f'</fonts><cellXfs><xf/><xf fontId="1"/>{styles}</cellXfs></styleSheet>',
+            "xl/worksheets/sheet1.xml": f"<worksheet {_SHEETS}>{before}<sheetData>{data}</sheetData>{after}"
+            "</worksheet>",
+            "xl/worksheets/_rels/sheet1.xml.rels": _relations(
+                ("hyperlink", LINK), *((kind, f"../{kind}1.xml") for kind in beside)
+            ),
             **{f"xl/{kind}1.xml": content for kind, content in beside.items()},
         }
     )
 
 
-def opendocument(kind, body, manifest=""):
-    prefixes = ("office", "text", "table", "draw", "presentation")
+def opendocument(kind, body, manifest="", styles=""):
+    prefixes = ("office", "text", "table", "draw", "presentation", "style")
     names = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in prefixes)
-    content = f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
+    names += ' xmlns:xlink="http://www.w3.org/1999/xlink"'
+    content = f"<office:automatic-styles>{styles}</office:automatic-styles>"
+    content += f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
     return zipped(
         {
             "mimetype": f"application/vnd.oasis.opendocument.{kind}",

@@ -26,6 +26,8 @@ class Mark(Enum):
 
 # Unicode keeps these code points for a program's own use. They stand for a mark's two ends until it is `spelled`.
 _ENDS = {mark: (chr(0xFDD0 + 2 * n), chr(0xFDD1 + 2 * n)) for n, mark in enumerate(Mark)}
+_APART = "\ufddf"
+"""Becomes a space where two terms would otherwise run together."""
 _ANY_END = re.compile("[\ufdd0-\ufddf]")
 _LINE = re.compile(r"\S(?:[^\n\f]*\S)?")
 _SMALL = {
@@ -59,7 +61,7 @@ def spelled(text: str) -> str:
         pieces = re.split(f"{start}([^{start}{end}]*){end}", text)
         pieces[1::2] = [_spell(mark, inside) for inside in pieces[1::2]]
         text = "".join(pieces)
-    return _ANY_END.sub("", text)
+    return _ANY_END.sub("", re.sub(rf"(?<=[\w)]){_APART}+(?=[\w(√])", " ", text))
 
 
 def _spell(mark: Mark, text: str) -> str:
@@ -75,13 +77,13 @@ def _spell(mark: Mark, text: str) -> str:
 
 def grouped(term: str) -> str:
     """In brackets, unless it is one number or one name."""
-    term = term.strip()
+    term = term.strip().strip(_APART)
     return term if re.fullmatch(r"\d+(?:[.,]\d+)?|[^\W\d]+|\([^()]*\)|", term) else f"({term})"
 
 
 def fraction(above: str, below: str) -> str:
-    """The space keeps two and a third from reading as twenty-one thirds."""
-    return f" {grouped(above)}/{grouped(below)}"
+    """Set apart, so that two and a third does not read as twenty-one thirds."""
+    return f"{_APART}{grouped(above)}/{grouped(below)}{_APART}"
 
 
 def formula(element: str, terms: list[str]) -> str:
@@ -99,7 +101,7 @@ def formula(element: str, terms: list[str]) -> str:
         case "msqrt":
             return f"√({''.join(terms).strip()})"
         case "mroot":
-            return f" {marked(second, Mark.RAISED)}√({first.strip()})"
+            return f"{_APART}{marked(second, Mark.RAISED)}√({first.strip()})"
         case "mtable" | "mtr":
             return f"[{'; '.join(terms)}]"
         case "mo":

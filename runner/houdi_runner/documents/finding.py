@@ -3,10 +3,10 @@
 import re
 import stat
 from collections import deque
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
@@ -19,30 +19,43 @@ _FILLERS = ("el", "la", "los", "las", "de", "del", "mi")
 _MOST_CANDIDATES = 10
 
 
-def find(workspace: Workspace, name: str) -> tuple[Path | None, list[Path]]:
-    """The one file that is surely meant; or else, those that might be."""
-    wanted = Path(fold(name))
-    ranked = [(rank, when, path) for path, when in _files(workspace) if (rank := _rank(wanted, Path(fold(str(path)))))]
+class Found(NamedTuple):
+    path: Path | None
+    """The one file that is surely meant."""
+    candidates: list[Path]
+    """Or else, those that might be."""
+    searched_all: bool
+
+
+def find(workspace: Workspace, name: str) -> Found:
+    wanted, (files, searched_all) = Path(fold(name)), _files(workspace)
+    ranked = [(rank, when, path) for path, when in files if (rank := _rank(wanted, Path(fold(str(path)))))]
     ranked.sort(reverse=True)
     best = [path for rank, _, path in ranked if rank == ranked[0][0]]
-    if len(best) == 1 and ranked[0][0] > _RESEMBLES:
-        return best[0], []
-    return None, best[:_MOST_CANDIDATES]
+    # A better match may be among the files that were not seen.
+    if len(best) == 1 and ranked[0][0] > (_RESEMBLES if searched_all else _HAS_THE_WORDS):
+        return Found(best[0], [], searched_all)
+    return Found(None, best[:_MOST_CANDIDATES], searched_all)
 
 
-def _files(workspace: Workspace) -> Iterator[tuple[Path, float]]:
-    """The shallowest first, without links or hidden folders."""
-    folders, room = deque([Path()]), limits.FILES_SEARCHED
-    while folders and room:
+def _files(workspace: Workspace) -> tuple[list[tuple[Path, float]], bool]:
+    """The shallowest first, without links or hidden folders; and whether they are all."""
+    files, room = [], limits.FILES_SEARCHED
+    folders, crowded = deque([Path()]), deque[Path]()
+    share = limits.FILES_SEARCHED // 50
+    while (folders or crowded) and room > 0:
+        # The rest of a crowded folder waits for all the others, or one cache would hide every document.
+        folder, start, end = (folders.popleft(), 0, share) if folders else (crowded.popleft(), share, share + room)
         with suppress(OSError):
-            for path, status in islice(workspace.children(folders.popleft()), room):
-                room -= 1
-                if path.name.startswith((".", "~$")):
-                    continue
+            entries = list(islice(workspace.children(folder), start, end))
+            room -= len(entries)
+            crowded += [folder] * (not start and len(entries) == share)
+            for path, status in (entry for entry in entries if not entry[0].name.startswith((".", "~$"))):
                 if stat.S_ISDIR(status.st_mode):
                     folders.append(path)
                 elif stat.S_ISREG(status.st_mode):
-                    yield path, status.st_mtime
+                    files.append((path, status.st_mtime))
+    return files, room > 0
 
 
 def _rank(wanted: Path, path: Path) -> int:

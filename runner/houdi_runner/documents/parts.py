@@ -1,9 +1,11 @@
 """What every reader gives, and how it gives up."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
 
-PAGE_BREAK = "\f"
+from houdi_common.notation import PAGE_BREAK
 
 
 class Unreadable(Exception):
@@ -17,25 +19,51 @@ TOO_BIG = "es demasiado grande una vez abierto. Divídelo en partes, o exporta s
 
 @dataclass(frozen=True)
 class Part:
+    """Becomes a `Section`, which describes its fields."""
+
     text: str
     name: str = ""
     table: bool = False
+    ocr: str = ""
+    columns: str = ""
 
 
-Reading = tuple[str, Iterable[Part]]
+class Cell(NamedTuple):
+    text: str
+    """As it is shown."""
+    value: float | datetime | None = None
+    """What is behind that, where the file says."""
+
+
+EMPTY = Cell("")
+
+
+class Row(NamedTuple):
+    number: int
+    """From 1, as the person would look for it."""
+    cells: list[Cell]
+    hidden: bool = False
+
+
+@dataclass
+class Sheet:
+    name: str
+    rows: Iterable[Row]
+    """They may come straight from the file, so they are read once, and before the next sheet."""
+    hidden: bool = False
+    hidden_columns: Collection[int] = ()
+    notes: list[str] = field(default_factory=list)
+    """Lines that go before the rows. Reading the rows may add to them."""
+    asides: str = ""
+    """Comments, text boxes and charts."""
+    written: str = ""
+    """All its text, if the file is text already."""
+
+
+Reading = tuple[str, Iterable[Part | Sheet]]
 """The unit, as `Document.unit` names it, and one part for each."""
 
 
 def paginated(text: str) -> Reading:
     pages = text.strip("\n").removesuffix(PAGE_BREAK).split(PAGE_BREAK)
     return "page" if len(pages) > 1 else "", map(Part, pages)
-
-
-def row(cells: Iterable[str]) -> str:
-    """One line of a table. Empty cells keep their place, except at its end."""
-    texts = list(cells)
-    breaks = PAGE_BREAK * any(PAGE_BREAK in text for text in texts)
-    texts = [" ".join(text.split()) for text in texts]
-    while texts and not texts[-1]:
-        texts.pop()
-    return breaks + (" | ".join(texts) + "\n" if texts else "")

@@ -4,22 +4,65 @@ import re
 
 from striprtf.striprtf import rtf_to_text
 
+from houdi_common.notation import Mark, ends, row
 from houdi_runner.documents.parts import Part, Reading
 
 _TOKEN = re.compile(r"\\[\\{}]|\{(?:\\\*)?\s*\\(footnote|annotation|shptxt|header[lrf]?|footer[lrf]?)(?![a-z]) ?|[{}]")
 _LABELS = {"footnote": "nota", "annotation": "comentario", "shptxt": "cuadro", "header": "encabezado", "footer": "pie"}
 _CODE_PAGES = {"mac": "mac_roman", "pc": "cp437", "pca": "cp850"}
+_SWITCHES = {
+    **dict.fromkeys(("strike", "striked"), Mark.STRUCK),
+    "deleted": Mark.DELETED,
+    "revised": Mark.INSERTED,
+    "v": Mark.HIDDEN,
+    "super": Mark.RAISED,
+    "sub": Mark.LOWERED,
+}
+_RESETS = {"plain": set(Mark), "nosupersub": {Mark.RAISED, Mark.LOWERED}}
+_FORMATTING = re.compile(
+    rf"\\[\\{{}}]|[{{}}]|\\({'|'.join([*_SWITCHES, *_RESETS])}|par|line|cell|row|trowd|clvmrg|cellx)(?![a-z])(-?\d*) ?"
+)
+_CELL_END = "\ufde0"
+"""striprtf's own is a bar, which a cell's text can have too."""
 
 
 def read(data: bytes) -> Reading:
     # Bytes past ASCII are in the document's code page, which striprtf applies only to their escaped form.
     source = re.sub(rb"[\x80-\xff]", lambda byte: rb"\'%02x" % byte[0][0], data).decode("ascii")
-    # A tracked deletion lasts to the end of its group, which is what `\*` makes striprtf skip.
-    source = re.sub(r"(\\\\)|\\deleted(?![a-z0])", lambda found: found[1] or r"\*", source)
     system = re.match(r"\{\\rtf1?\\(mac|pca?)\b", source)
     encoding = _CODE_PAGES[system[1]] if system else "cp1252"
-    text = rtf_to_text(_with_asides(source), encoding, errors="replace")  # type: ignore[no-untyped-call]
-    return "", [Part(re.sub(r"(?m)^.*\|$", lambda row: " | ".join(row[0][:-1].split("|")), text))]
+    text = rtf_to_text(_with_marks(_with_asides(source)), encoding, errors="replace")  # type: ignore[no-untyped-call]
+    lines = (row(line.split(_CELL_END)) if _CELL_END in line else line + "\n" for line in text.split("\n"))
+    return "", [Part("".join(lines))]
+
+
+def _with_marks(source: str) -> str:
+    """striprtf drops all formatting, so what matters of it is written into the text."""
+    groups: list[set[Mark]] = [set()]
+    merged, cell = [False], 0
+
+    def rewritten(token: re.Match[str]) -> str:
+        nonlocal merged, cell
+        word, before, text = token[1], groups[-1], token[0]
+        if text == "{":
+            groups.append(before)
+        elif text == "}" and len(groups) > 1:
+            groups.pop()
+        elif word in _SWITCHES:
+            groups[-1] = before - {_SWITCHES[word]} if token[2] == "0" else before | {_SWITCHES[word]}
+        elif word in _RESETS:
+            groups[-1] = before - _RESETS[word]
+        elif word in ("trowd", "clvmrg", "cellx"):
+            merged = {"trowd": [False], "clvmrg": [*merged[:-1], True], "cellx": [*merged, False]}[word]
+        elif word == "cell":
+            text, cell = "[celda combinada]" * any(merged[cell : cell + 1]) + _CELL_END, cell + 1
+        elif word == "row":
+            cell = 0
+        if groups[-1] == before and word not in ("par", "line", "cell", "row"):
+            return text
+        return ends(before)[1] + text + ends(groups[-1])[0]
+
+    return _FORMATTING.sub(rewritten, source)
 
 
 def _with_asides(source: str) -> str:

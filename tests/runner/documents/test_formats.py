@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from houdi_common.limits import documents as limits
 from houdi_runner.documents.extract import extract
-from tests.support.documents import compound, docx, opendocument, paragraph, pdf, pptx, xlsx, zipped
+from tests.support.documents import compound, docx, opendocument, paragraph, pdf, pptx, texts, xlsx, zipped
 
 TABLE = "Descripción;Año\nÑandú ¿sí?;2027"
 WORD = docx(
@@ -24,7 +24,7 @@ NOTE = "<text:note><text:note-citation>1</text:note-citation><text:note-body><te
 SLIDE = "<draw:page><text:p>Hola</text:p><presentation:notes><text:p>Saludar</text:p></presentation:notes></draw:page>"
 SAMPLES = {
     "pdf": (pdf("Año uno", "¿Dos?"), ["Año uno", "¿Dos?"]),
-    "docx": (WORD, ["Cláusula[nota 1]\n[nota 1] Según la ley\n\nFin", "a |  | c"]),
+    "docx": (WORD, ["Cláusula[nota 1]\n[nota 1] Según la ley\n[eliminado: tachado]\nFin", "a |  | c"]),
     "pptx": (pptx(("Uno", "Sonreír"), ("Dos", "")), ["Uno\n\nNotas del orador: Sonreír", "Dos"]),
     "xlsx": (xlsx("Ventas", [["Mes", "Total"], [3, 0.1 + 0.2]]), ["Mes | Total\n3 | 0.3"]),
     "odt": (
@@ -39,12 +39,6 @@ SAMPLES = {
         ["Año 1\na | b"],
     ),
 }
-
-
-def texts(data, extension):
-    document = extract(data, extension)
-    assert "problem" not in document, document
-    return [section["text"] for section in document["sections"]]
 
 
 @pytest.mark.parametrize("extension", SAMPLES)
@@ -119,9 +113,9 @@ def test_a_pdf_form_gives_what_was_filled_in_and_its_comments():
     assert texts(form, "pdf") == ["Nombre:\n[campo nombre] Ana Núñez\n[comentario] Falta firmar"]
 
 
-def test_rtf_drops_tracked_deletions_and_keeps_comments_and_its_systems_accents():
+def test_rtf_marks_tracked_deletions_and_keeps_comments_and_its_systems_accents():
     source = rb"{\rtf1\mac Un a\'96o{\b\deleted  y medio} en C:\\deleted{\*\annotation Ojo}}"
-    assert texts(source, "rtf") == ["Un año en C:\\deleted\n[comentario] Ojo"]
+    assert texts(source, "rtf") == ["Un año [eliminado: y medio] en C:\\deleted\n[comentario] Ojo"]
 
 
 def test_a_formula_is_written_on_one_line():
@@ -162,8 +156,7 @@ def test_other_western_languages_and_a_declared_alphabet():
     [
         (b"", "pdf", "está vacío"),
         (b" \n", "txt", "no tiene texto"),
-        (pdf(None), "pdf", "escaneado"),
-        (pdf("Escaneado con CamScanner", "Scanned by TapScanner"), "pdf", "escaneado"),
+        (pdf(None), "pdf", "no tiene texto"),
         (pdf("a")[:40], "pdf", "dañado"),
         (b"<html>Error 404</html>", "pdf", "dañado"),
         (WORD[:-30], "docx", "dañado"),
@@ -172,8 +165,8 @@ def test_other_western_languages_and_a_declared_alphabet():
         (opendocument("text", "", manifest="<encryption-data/>"), "odt", "contraseña"),
         (compound("WordDocument"), "doc", "Conviértelo a .docx"),
         (compound("PowerPoint Document"), "ppt", "Conviértelo a .pptx"),
-        (zipped({"a.txt": "a"}), "zip", "comprimido"),
-        (b"\x89PNG\r\n", "png", "imagen"),
+        (zipped({"a.txt": "a", "b.txt": "b"}), "zip", "comprimido"),
+        (b"\x89PNG\r\n", "png", "dañado"),
         (bytes(range(256)) * 4, "bin", "no es un documento"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -17,7 +17,7 @@ FILES_SEARCHED = 50_000
 EXPANDED_BYTES = 100_000_000
 """A file compressed with gzip, bzip2, xz or Zstandard, once expanded."""
 PDF_PAGES = 2_000
-"""Pages of a PDF that are read; Houdi says where it stopped."""
+"""Pages of a PDF; a longer one is refused."""
 OCR_PAGES = 10
 """Scanned pages that one reading recognises; Houdi says how to ask for the next."""
 OCR_SECONDS = 35

@@ -10,9 +10,10 @@ from houdi_common.work.documents import Document, Section
 from tests.support.confinement import require_confinement
 from tests.support.documents import pdf
 from tests.support.models import calls
+from tests.support.pictures import HEIC
 
 PUBLIC_FILES = Path(__file__).parents[5] / "shared/data/documents"
-CAUSES = {"password": "contraseña", "scanned": "escaneado", "legacy": "formato antiguo"}
+CAUSES = {"password": "contraseña", "scanned": "[OCR] Happy New Year 2003!", "legacy": "formato antiguo"}
 FILLER = "Las partes acuerdan cumplir este contrato de buena fe y conforme a la ley vigente.\n" * 20
 
 
@@ -48,7 +49,7 @@ def test_readfile_labels_pages_and_names_those_without_text(world):
 
     heard = world.send("lee acta.pdf")
 
-    assert "[página 1]\nSesión de enero\n\n[página 3]\nCierre" in heard and "escaneadas: 2." in heard
+    assert "[página 1]\nSesión de enero\n\n[página 3]\nCierre" in heard and "solo imágenes: 2." in heard
     assert "Sesión" not in world.send("/readfile acta.pdf pages=2-")
     assert "tiene 3 páginas" in world.send("/readfile acta.pdf pages=9")
 
@@ -142,3 +143,29 @@ def test_a_page_that_the_question_names_is_read():
     document = Document(unit="page", sections=[Section(text=f"{FILLER}marca{n}.") for n in range(1, 301)])
     assert "marca150." in passages.select(document, "¿qué dice la página 150?", 5000).text
     assert passages.select(document, "", 5000, pages="7").unread == ""
+
+
+def test_a_crowded_folder_hides_no_file_elsewhere_and_a_search_that_was_cut_says_so(world, monkeypatch):
+    monkeypatch.setattr(limits, "FILES_SEARCHED", 200)
+    for number in range(201):
+        put(world, f"cache/{number}.tmp", b"")
+    put(world, "docs/2026/contrato.txt", b"Vence en abril")
+
+    assert "Vence en abril" in world.send("/readfile contrato.txt")
+    assert "No terminé de buscar «balance.pdf»" in world.send("/readfile balance.pdf")
+
+
+def test_a_photo_is_read_by_the_confined_reader_and_said_to_be_ocr(world):
+    put(world, "boleta.heic", HEIC)
+
+    heard = world.send("extrae el texto de boleta.heic")
+
+    assert "[OCR]\nTotal 4500" in heard and "verifica las cifras" in heard
+
+
+def test_scanned_pages_that_were_not_read_are_named_with_the_way_to_ask_for_them():
+    sections = [Section(text="a", ocr="read"), *[Section(text="", ocr="pending")] * 24]
+    document = Document(unit="page", sections=sections)
+
+    assert passages.gaps(document)[1] == "Me faltan páginas escaneadas: 2-25. Pide las siguientes con pages=2-11."
+    assert passages.asked_for("2-11") == [2, 11] and passages.asked_for("", "¿qué dice la página 15?") == [15, 15]

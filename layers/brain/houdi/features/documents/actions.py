@@ -11,41 +11,42 @@ from houdi.actions.action import Action, Arguments, Consult, Done
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import block, code, plain
-from houdi.chats.events import Button
 from houdi.chats.risk import Risk
-from houdi.features.documents import material, passages, phrases
+from houdi.features.documents import material, passages, phrases, tables
+from houdi.features.documents.naming import PATH_CHARS, argument, meant, unquoted, which
 from houdi.features.documents.phrases import FILE
 from houdi.features.documents.reading import DocumentSettings, extract, text_of
 from houdi_common.limits import documents as limits
+from houdi_common.text import shorten
 from houdi_common.work.documents import Document, Extracted
 
-_PATH_CHARS = 1_000
 _USUAL_PREVIEW = 7_500
+_COLUMNS_CHARS = 1_500
 
 
 class Reading(Arguments):
-    path: str = Field(min_length=1, max_length=_PATH_CHARS)
-    chars: str = Field("", max_length=_PATH_CHARS)
+    path: str = Field(min_length=1, max_length=PATH_CHARS)
+    chars: str = Field("", max_length=PATH_CHARS)
     """A number, after whatever is left of a name typed without quotes."""
     pages: str = Field("", max_length=20)
     start: int = Field(0, ge=0)
 
 
 class Question(Arguments):
-    path: str = Field("", max_length=_PATH_CHARS, description="Ruta en el workspace, o el nombre aproximado.")
+    path: str = Field("", max_length=PATH_CHARS, description="Ruta en el workspace, o el nombre aproximado.")
     question: str = Field("", max_length=4_000, description="Qué buscar, en el idioma del documento. Vacío: resumen.")
     pages: str = Field("", max_length=20, description="Solo estas páginas, diapositivas u hojas: `3` o `10-14`.")
 
 
 def read(ctx: Context, args: Reading) -> Done:
-    name, chars = _unquoted(args.path, args.chars)
+    name, chars = unquoted(args.path, args.chars)
     if "." not in name and not re.fullmatch(r"[-\d.,]*", chars):
         name, chars = f"{name} {chars}", ""
     if chars and not re.fullmatch(r"[1-9](?:\d{0,8}|\d{0,2}[.,]\d{3})", chars):
         raise Refusal("«previewChars» debe ser un número entero mayor que cero: `/readfile contrato.pdf 2000`.")
-    extracted = _extract(ctx, name)
+    extracted = _extract(ctx, name, passages.asked_for(args.pages))
     if extracted.candidates:
-        return _which(ctx, name, extracted, "/readfile N", chars, args.pages)
+        return which(ctx, name, extracted, "/readfile N", chars, args.pages)
     document = text_of(ctx, extracted)
     shown = [n for n in passages.span(document, args.pages) if document.sections[n - 1].text]
     labelled = len(document.sections) > 1
@@ -56,70 +57,49 @@ def read(ctx: Context, args: Reading) -> Done:
     parts = [f"{code(extracted.path)} · {_extent(document)}", block(text[args.start : end]) if text else ""]
     if end < len(text):
         options = (f" pages={args.pages}" if args.pages else "") + f" start={end}"
-        command = f"/readfile {_argument(extracted.path)} {end - args.start}{options}"
+        command = f"/readfile {argument(extracted.path)} {end - args.start}{options}"
         parts.append(f"Faltan {len(text) - end} caracteres. Para seguir: {code(command)}")
-    return Done("\n\n".join(filter(None, [*parts, *map(plain, passages.gaps(document))])), content="outside")
-
-
-def _unquoted(name: str, rest: str) -> tuple[str, str]:
-    """`Reporte Q1.pdf 500` was typed without quotes: its name ends at the extension."""
-    match = re.match(rf"(?i)((?:[\w()-]+ ){{0,6}}[\w()./-]+\.(?:{phrases.EXTENSIONS}))(?:\s+|$)", rest)
-    return (f"{name} {match[1]}", rest[match.end() :]) if match and "." not in name else (name, rest)
+    return Done(
+        "\n\n".join(filter(None, [*parts, *map(plain, passages.gaps(document, args.pages))])), content="outside"
+    )
 
 
 def ask(ctx: Context, args: Question) -> Done | Consult:
     name, question = args.path, args.question
     if ctx.call.asked_by == "command":
-        name, question = _unquoted(name, question)
-    extracted = _extract(ctx, name)
+        name, question = unquoted(name, question)
+    extracted = _extract(ctx, name, passages.asked_for(args.pages, question))
     if extracted.candidates:
-        return _which(ctx, name, extracted, "/askfile N PREGUNTA", question, args.pages)
+        return which(ctx, name, extracted, "/askfile N PREGUNTA", question, args.pages)
     document, budget = text_of(ctx, extracted), ctx.settings(DocumentSettings).houdi_doc_max_text_chars
+    columns = shorten("\n\n".join(filter(None, (section.columns for section in document.sections))), _COLUMNS_CHARS)
+    budget -= min(len(columns), budget // 2)
     selection = passages.select(document, question.replace(name, " ") if name else question, budget, args.pages)
     source = f"{extracted.path} ({_extent(document)}). Cita las etiquetas entre corchetes de lo que uses."
     if selection.unread:
         source += " Son solo pasajes: si no alcanzan, pide otros con read_document, con sinónimos o con `pages`."
     exact = PurePosixPath(name) == PurePosixPath(extracted.path) and not selection.unread
+    quoted = material.quoted("documento", source, f"{selection.text}\n\n{columns}".strip())
     return material.consult(
         ctx,
         "documents",
-        material.quoted("documento", source, selection.text),
+        f"{quoted}\n{tables.RULE}" if columns else quoted,
         f"Sobre {extracted.path}: {question or 'resúmelo.'}",
         unread=selection.unread,
         say="" if exact else f"Abrí {code(extracted.path)}.",
     )
 
 
-def _extract(ctx: Context, reference: str) -> Extracted:
-    last = listing.focus(ctx)
-    name = listing.pick(ctx, FILE, reference) or reference or (last.item if last and last.kind == FILE else "")
-    if not (name or ctx.call.jobs):
-        raise Refusal("¿De qué archivo? Dime su nombre, o mira cuáles hay con /files.")
-    extracted = extract(ctx, name)
+def _extract(ctx: Context, reference: str, scans: list[int]) -> Extracted:
+    extracted = extract(ctx, meant(ctx, reference), scans=scans)
     if extracted.path:
         listing.focus_on(ctx, FILE, extracted.path)
     return extracted
 
 
-def _which(ctx: Context, name: str, extracted: Extracted, command: str, rest: str, pages: str) -> Done:
-    listing.show(ctx, FILE, extracted.candidates)
-    rows = "\n".join(f"{number}. {code(path)}" for number, path in enumerate(extracted.candidates, 1))
-    question = f"No estoy seguro de qué archivo es «{plain(name)}». Puede ser:\n\n{rows}"
-    verb, rest = command.split()[0], rest + (f" pages={pages}" if pages else "")
-    buttons = [
-        Button(label=f"{number}. {path}", command=f"{verb} {_argument(path)} {rest}".strip())
-        for number, path in enumerate(extracted.candidates, 1)
-    ]
-    return Done(f"{question}\n\nElige con `{command}`.", buttons=buttons, for_model=question, content="output")
-
-
 def _extent(document: Document) -> str:
     count, chars = len(document.sections), sum(len(section.text) for section in document.sections)
     return (f"{count} {passages.units(document)[count > 1]}, " if document.unit else "") + f"{chars} caracteres"
-
-
-def _argument(path: str) -> str:
-    return path if re.fullmatch(r"[\w./-]+", path) else '"' + re.sub(r'(["\\])', r"\\\1", path) + '"'
 
 
 ACTIONS: list[Action[Any]] = [
@@ -142,6 +122,9 @@ ACTIONS: list[Action[Any]] = [
             "saca el texto de cotización.rtf",
             "¿qué dice notas.txt?",
             "lee datos.csv",
+            "lee renovacion.eml",
+            "lee access.log.2.gz",
+            "extrae el texto de boleta.heic",
         ],
         counterexamples=["lee el correo 2", "abre https://example.com/informe.pdf", "lee a.pdf y b.pdf", "lee USER.md"],
         hear=phrases.hear_reading,
@@ -174,8 +157,8 @@ ACTIONS: list[Action[Any]] = [
         ],
         hear=phrases.hear_question,
         tool="read_document",
-        description="Lee un PDF, Word, Excel, PowerPoint, OpenDocument, RTF, HTML o texto del workspace. "
-        "De uno largo da los pasajes que responden la pregunta.",
+        description="Lee un PDF, Word, Excel, PowerPoint, OpenDocument, RTF, HTML, correo, log o texto del "
+        "workspace, y escaneos y fotos con OCR. De uno largo da los pasajes que responden la pregunta.",
         on_host=True,
         working="Leyendo el documento",
     ),

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from houdi.base.errors import Refusal
 from houdi.spanish import indexing
+from houdi_common.limits import documents as limits
 from houdi_common.text import fold, shorten
 from houdi_common.work.documents import Document
 
@@ -23,6 +24,7 @@ _ABOUT_THE_WHOLE = re.compile(
     r"|claves?"
     r"|breve\w*|corto|general|haz\w*|hace\w*|dame|dime|decime|favor|p[ou]e?des|pocas|dos|tres|cinco|\d|10|summar\w*|pdf"
 )
+_SPAN = re.compile(r"(\d{1,6})(?: ?[-–] ?(\d{1,6})?)?")
 _PAGES = re.compile(
     r"\b(?:paginas?|pags?\.?|diapositivas?|slides?) (\d{1,5})(?: ?(?:-|–|a la|al?|hasta la|y) ?(\d{1,5}))?\b"
 )
@@ -56,7 +58,7 @@ def label(document: Document, number: int) -> str:
 
 def span(document: Document, pages: str) -> range:
     """The sections that `3` or `3-5` names; with nothing, all."""
-    total, match = len(document.sections), re.fullmatch(r"(\d{1,6})(?: ?[-–] ?(\d{1,6})?)?", pages.strip())
+    total, match = len(document.sections), _SPAN.fullmatch(pages.strip())
     if not pages.strip():
         return range(1, total + 1)
     if match is None:
@@ -81,16 +83,34 @@ def select(document: Document, question: str, budget: int, pages: str = "") -> S
             else _named(passages, question) or _relevant(passages, question)
         )
         chosen, searched = _fitting(passages, found, budget), bool(found)
-    notes = [_left_out(document, passages, chosen, searched=searched), *gaps(document)]
+    notes = [_left_out(document, passages, chosen, searched=searched), *gaps(document, pages)]
     return Selection(_rendered(document, passages, chosen), " ".join(filter(None, notes)))
 
 
-def gaps(document: Document) -> list[str]:
-    """What could not be extracted."""
-    blank = [number for number, section in enumerate(document.sections, 1) if not section.text]
+def asked_for(pages: str, question: str = "") -> list[int]:
+    """The first and last page that the option or the question names, before the document's length is known."""
+    if match := _SPAN.fullmatch(pages.strip()):
+        return [int(match[1]), int(match[2] or (match[1] if match[0].isdecimal() else 10**6))]
+    numbers = [int(number) for pair in _PAGES.findall(fold(question)) for number in pair if number]
+    return [min(numbers), max(numbers)] if numbers else []
+
+
+def gaps(document: Document, pages: str = "") -> list[str]:
+    """What could not be extracted, or not with certainty."""
+    wanted, plural = [(n, document.sections[n - 1]) for n in span(document, pages)], units(document)[1]
+    blank = [n for n, section in wanted if not (section.text or section.ocr)]
+    read, pending, unavailable = ([n for n, s in wanted if s.ocr == o] for o in ("read", "pending", "unavailable"))
     notes = []
     if blank and document.unit == "page":
-        notes.append(f"Páginas sin texto, en blanco o escaneadas: {_ranges(blank)}.")
+        notes.append(f"Páginas sin texto, en blanco o con solo imágenes: {_ranges(blank)}.")
+    if read:
+        where = f" ({units(document)[len(read) > 1]} {_ranges(read)})" if len(document.sections) > 1 else ""
+        notes.append(f"Leído con OCR{where}: puede tener errores, así que verifica las cifras en el original.")
+    if pending:
+        following = f"pages={pending[0]}-{min(pending[0] + limits.OCR_PAGES - 1, pending[-1])}"
+        notes.append(f"Me faltan {plural} escaneadas: {_ranges(pending)}. Pide las siguientes con {following}.")
+    if unavailable:
+        notes.append(f"No leí las {plural} escaneadas ({_ranges(unavailable)}): falta tesseract. Mira /doctor.")
     if document.cut:
         where = f" Llegué hasta la {units(document)[0]} {len(document.sections)}." if document.unit else ""
         notes.append(f"Es tan largo que no extraje el final.{where}")

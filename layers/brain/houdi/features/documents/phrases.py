@@ -7,9 +7,11 @@ from houdi.spanish.reading import ABOUT, AND_TELL_ME, MANNER, MEMORY_FILE, SUM_I
 from houdi_common.ports import Json
 
 FILE = "file"
-_RICH = "pdf|docx?|pptx?|xlsx?|od[tps]|rtf"
-_PLAIN = "txt|md|csv|tsv|json|ya?ml|xml|html?|log"
-EXTENSIONS = f"{_RICH}|{_PLAIN}"
+_RICH = "pdf|docx?|pptx?|xlsx?|od[tps]|rtf|eml"
+_PLAIN = "txt|md|csv|tsv|json|ya?ml|xml|html?|log(?:[.-][0-9]+)?"
+_PICTURES = "jpe?g|png|hei[cf]|tiff?|webp"
+_COMPRESSED = "(?<!tar.)(?:gz|bz2|xz|zst)"
+EXTENSIONS = f"{_RICH}|{_PLAIN}|{_PICTURES}|{_COMPRESSED}"
 _OF_MEMORY = re.compile(f" {MEMORY_FILE}")
 _NOUN = r"(?:(?:el|la|este|esta|mi) )?(?:(?:archivo|documento|fichero|pdf|planilla|presentacion|word|excel) )?"
 _WORD = (
@@ -52,6 +54,8 @@ def hear_reading(utterance: Utterance) -> Json | None:
         r"|(?:extrae|extraer|saca|mostrame|muestrame|dame) el (?:texto|contenido) del?)"
     )
     shown = rf"(?:mostrame|muestrame|que (?:dice|hay en)) {_named(_PLAIN)}"
+    if re.match(rf"abr.*\.(?:{_PICTURES})\b", utterance.folded):
+        return None  # Whoever opens a picture wants to see it.
     return _first(utterance, rf"{verb} {_PAGES}{_named(EXTENSIONS)}", shown) or None
 
 

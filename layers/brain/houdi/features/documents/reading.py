@@ -1,5 +1,7 @@
 """Asking the runner for a document's text."""
 
+from collections.abc import Sequence
+
 from pydantic import Field
 
 from houdi.actions.context import Context
@@ -25,9 +27,9 @@ class DocumentSettings(Section):
     )
 
 
-def extract(ctx: Context, name: str, blob: str = "") -> Extracted:
+def extract(ctx: Context, name: str, blob: str = "", scans: Sequence[int] = ()) -> Extracted:
     limit = ctx.settings(DocumentSettings).houdi_doc_max_file_bytes
-    return ctx.on_host(ReadDocument(name=name, blob=blob, max_bytes=limit))
+    return ctx.on_host(ReadDocument(name=name, blob=blob, max_bytes=limit, scans=list(scans)))
 
 
 def text_of(ctx: Context, extracted: Extracted) -> Document:

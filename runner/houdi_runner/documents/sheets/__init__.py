@@ -1,0 +1,1 @@
+"""Spreadsheets and CSV: read as they are shown, or queried."""
