@@ -26,7 +26,7 @@ SAVED = {
     "titles and blank rows": "Banco Sur;;\nCuenta;123;\n\n" + CLEAN.replace("\n", "\n;;\n"),
     "totals": f"{CLEAN};Total general;2.269,20\nTOTAL;;2.269,20\n",
     "header again": CLEAN.replace("15/03", "Fecha;Comercio;Importe\n15/03"),
-    "margins": "".join(f";{line};;\r" for line in CLEAN.splitlines()),
+    "margins": "".join(f";{line};;\r\n" for line in CLEAN.splitlines()),
     "currency": CLEAN.replace(";1.234,50", ";$\xa01 234,50").replace("-34,40", "34,40-").replace("0,10", "0,10 $"),
     "other dates": CLEAN.replace("02/03/2027", "2-mar-27").replace("15/03/2027", "15 de marzo de 2027 18:30"),
     "iso": CLEAN.replace("02/03/2027", "2027-03-02T10:00:00Z").replace("31/03/2027", "31.03.27 11:59 p. m."),

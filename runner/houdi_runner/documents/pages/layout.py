@@ -197,10 +197,11 @@ def _is_ruled(line: Line, walls: list[Wall]) -> bool:
 
 
 def _header(block: list[Line]) -> int | None:
-    """The widest line above the first amount, unless it is a row whose amount is on its next line."""
+    """The first line of names, above any amount, that is about as wide as the widest."""
     first_amount = next((n for n, line in enumerate(block) if _has_amounts(line)), 1)
     names = [n for n in range(first_amount) if sum(_has_digits([phrase]) for phrase in block[n]) * 3 < len(block[n])]
-    header = max(names, key=lambda n: len(block[n]), default=None)
+    widest = max((len(block[n]) for n in names), default=0)
+    header = next((n for n in names if len(block[n]) > 0.8 * widest), None)
     return header if header is not None and len(block[header]) > 1 and header + 1 < len(block) else None
 
 
