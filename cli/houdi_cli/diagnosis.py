@@ -28,6 +28,7 @@ from houdi_common.ports import Unavailable
 from houdi_common.settings import BadSetting, Settings
 from houdi_common.text import shorten
 from houdi_runner.config import accepted_profiles, state_of, workspace_of
+from houdi_runner.documents import tesseract
 from houdi_runner.looks import sight
 from houdi_runner.machine import check_layout
 from houdi_runner.sandbox.client import Sandbox
@@ -156,6 +157,7 @@ def _this_host(settings: Settings) -> Iterator[Finding]:
             yield machinery.confinement("Confinamiento", unconfined)
             if any(profile.looks for profile in profiles.values()):
                 yield from machinery.sight("Vista", sight.describe(own, sight.choose_view(own, sandbox, unconfined)[1]))
+        yield machinery.ocr("OCR", tesseract.installed() is not None)
     if os.geteuid() == 0:
         yield warning("Usuario", "como root, un plan aprobado de `admin` puede todo.", "Usa un usuario propio.")
 

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable
 
-from houdi_common.decoding import decode
+from houdi_common.decoding import decode, without_holes
 from houdi_common.limits import host as limits
 from houdi_common.settings import Settings
 from houdi_common.text import size_in_words
@@ -27,7 +27,7 @@ def shown(settings: Settings, raw: bytes, *, masked: bool) -> str:
 
 
 def _as_text(raw: bytes) -> str:
-    text = decode(_TERMINAL_CODES.sub(b"", raw)).text
+    text = decode(_TERMINAL_CODES.sub(b"", without_holes(raw))).text
     sample = (text[:8000] + text[-8000:]).encode()
     if len(_BINARY.findall(sample)) > len(sample) / 25 or b"\0\0" in sample:
         return f"(salida binaria de {size_in_words(len(raw))}; no se muestra. Usa file, strings u od para examinarla)"

@@ -32,6 +32,7 @@ from houdi_common.settings import BadSetting, InstallSettings, Settings
 from houdi_common.text import head_and_tail
 from houdi_runner import vitals
 from houdi_runner.config import RunnerSettings, accepted_profiles, state_of
+from houdi_runner.documents import tesseract
 from houdi_runner.errors import Failed, Refused, Unknown
 from houdi_runner.journal import UNKNOWN, Entry, Journal
 from houdi_runner.looks import sight
@@ -111,6 +112,7 @@ class Runner:
             started_at=self._started_at,
             vitals=vitals.measure(self.machine.workspace.root),
             leaving=self._leaving,
+            has_ocr=tesseract.installed() is not None,
             watching=self.watcher.digest,
             sight=sight.describe(self.machine.settings, self.machine.blind),
             plugins=self.machine.servers.summary(),

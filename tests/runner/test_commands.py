@@ -23,6 +23,7 @@ from tests.support.world import eventually
         ("cd falta; rm *.txt", "houdi: falta: No such file or directory\n"),
         ("cat", ""),
         ("printf '\\033[31mrojo\\033[0m a\\361o\\r\\n'", "rojo año\n"),
+        ("head -c 4096 /dev/zero && echo arranque", "arranque\n"),
         ("printf 'añ' | head -c 2", "a\ufffd"),
         (
             "head -c 3000 /dev/urandom",

@@ -139,6 +139,8 @@ class Heartbeat(Record):
     vitals: Vitals | None = None
     leaving: bool = False
     sight: Sight | None = None
+    has_ocr: bool | None = None
+    """Whether it can read scans. An earlier release does not say."""
     plugins: list[Plugin] = Field(default_factory=list)
     watching: str | None = None
     """The digest of the list of watches that it keeps. None from a release that keeps none."""

@@ -169,3 +169,10 @@ def test_scanned_pages_that_were_not_read_are_named_with_the_way_to_ask_for_them
 
     assert passages.gaps(document)[1] == "Me faltan páginas escaneadas: 2-25. Pide las siguientes con pages=2-11."
     assert passages.asked_for("2-11") == [2, 11] and passages.asked_for("", "¿qué dice la página 15?") == [15, 15]
+
+
+def test_doctor_says_whether_the_runner_can_read_scans(world, monkeypatch):
+    assert "tesseract lee escaneos" in world.send("/doctor")
+    monkeypatch.setenv("PATH", "")
+    world.runner.beat()
+    assert "apt install tesseract-ocr tesseract-ocr-spa" in world.send("/doctor")

@@ -80,6 +80,13 @@ def sight(topic: str, seen: Sight) -> Iterator[Finding]:
         yield fine(topic, "`sysadmin` puede mirar sin aprobación.")
 
 
+def ocr(topic: str, installed: bool) -> Finding:
+    if installed:
+        return fine(topic, "tesseract lee escaneos y fotos en español.")
+    fix = "En Debian o Ubuntu: `sudo apt install tesseract-ocr tesseract-ocr-spa`."
+    return warning(topic, "falta tesseract con su español, así que no leo escaneos ni el texto de las fotos.", fix)
+
+
 def _runner(services: Services, host: Host) -> Iterator[Finding]:
     topic, beat, now = f"Runner {host.name}", host.heartbeat, services.clock()
     if beat is None or not host.is_online(services.settings, now):
@@ -92,6 +99,8 @@ def _runner(services: Services, host: Host) -> Iterator[Finding]:
     yield confinement(f"Confinamiento en {host.name}", beat.unconfined)
     if beat.sight and any(profile.looks for profile in beat.profiles):
         yield from sight(f"Vista de {host.name}", beat.sight)
+    if beat.has_ocr is not None:
+        yield ocr(f"OCR en {host.name}", beat.has_ocr)
     if beat.version != __version__:
         text = f"tiene la versión {code(beat.version)}, y el cerebro la {code(__version__)}."
         yield warning(topic, text, "Iguálalas con `/selfupdate`, `houdi runner upgrade` o `houdi deploy`.")

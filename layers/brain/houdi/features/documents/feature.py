@@ -4,7 +4,7 @@ from pathlib import Path
 
 from houdi.actions.domain import Domain
 from houdi.actions.feature import Feature, Tip
-from houdi.features.documents import actions, tables
+from houdi.features.documents import actions
 from houdi.features.documents.phrases import FILE
 from houdi.features.documents.reading import DocumentSettings
 
