@@ -30,8 +30,10 @@ _APART = "\ufddf"
 """Becomes a space where two terms would otherwise run together."""
 _ANY_END = re.compile("[\ufdd0-\ufddf]")
 _LINE = re.compile(r"\S(?:[^\n\f]*\S)?")
+_READS_THE_SAME = re.compile(r"\[.*|[ºª°®™©*†]+|er|[dmrtv][oa]s?|[oa]s|st|nd|rd|th")
+"""On the line as above it: a note's label, a sign, or the end of an ordinal."""
 _SMALL = {
-    Mark.RAISED: str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾"),
+    Mark.RAISED: str.maketrans("0123456789+-−()oa", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ºª"),
     Mark.LOWERED: str.maketrans("0123456789+-−()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₍₎"),
 }
 
@@ -71,8 +73,7 @@ def _spell(mark: Mark, text: str) -> str:
         return text.replace(inside, f"[{mark.value}: {inside}]", 1)
     if all(ord(character) in _SMALL[mark] for character in inside):
         return text.translate(_SMALL[mark])
-    is_plain_anyway = inside.startswith("[") or not inside.strip("ºª°®™©*†")
-    return text if is_plain_anyway else text.replace(inside, mark.value + grouped(inside), 1)
+    return text if _READS_THE_SAME.fullmatch(inside) else text.replace(inside, mark.value + grouped(inside), 1)
 
 
 def grouped(term: str) -> str:

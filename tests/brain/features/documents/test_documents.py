@@ -175,4 +175,5 @@ def test_doctor_says_whether_the_runner_can_read_scans(world, monkeypatch):
     assert "tesseract lee escaneos" in world.send("/doctor")
     monkeypatch.setenv("PATH", "")
     world.runner.beat()
+    world.wait(1)
     assert "apt install tesseract-ocr tesseract-ocr-spa" in world.send("/doctor")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from houdi.actions.domain import Domain
 from houdi.actions.feature import Feature, Tip
-from houdi.features.documents import actions
+from houdi.features.documents import actions, tables
 from houdi.features.documents.phrases import FILE
 from houdi.features.documents.reading import DocumentSettings
 
@@ -18,7 +18,7 @@ _DOCUMENTS = Domain(
 FEATURE = Feature(
     name="documents",
     tips=[Tip("Archivos", "lee informe.pdf")],
-    actions=actions.ACTIONS,
+    actions=[*actions.ACTIONS, tables.QUERY],
     domains=[_DOCUMENTS],
     lists={FILE: ["documents"]},
     settings=[DocumentSettings],
