@@ -22,6 +22,7 @@ FOR_MEMBERS = {
     "GET": [
         "",
         "/sessions",
+        "/approvals/{turn}/files/{number:int}",
         "/chat",
         "/chat/files/{sequence:int}-{reply:int}/{number:int}",
         "/hosts",
@@ -115,7 +116,9 @@ def test_every_route_refuses_whoever_it_should(world, owner, member):
 def test_every_page_opens_for_whoever_it_should(owner, member):
     for browser, tables in ((owner, (FOR_MEMBERS, FOR_ADMINS)), (member, (FOR_MEMBERS,))):
         pages = [
-            filled(path) for method, path in routes(*tables) if method == "GET" and not re.search("{(id_|seq)", path)
+            filled(path)
+            for method, path in routes(*tables)
+            if method == "GET" and not re.search("{(id_|seq|turn)", path)
         ]
         linked = set(browser.get("/console").links("/console"))
         assert linked <= set(pages) and {path for path in pages if path.count("/") == 2} - linked == {

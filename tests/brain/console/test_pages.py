@@ -234,7 +234,7 @@ def test_a_message_shows_before_it_is_answered_and_old_ones_are_a_link_away(worl
     with monkeypatch.context() as paused:
         paused.setattr(world, "settle", lambda: None)
         page = owner.post(action, fields)
-    assert "Tú: /hosts" in page and "Pensando…" in page and page.html.find(".//main").get("data-refresh") == "1"
+    assert "Tú: /hosts" in page and "Trabajando…" in page and page.html.find(".//main").get("data-refresh") == "1"
     world.settle()
     (earlier,) = owner.get("/console/chat").links("/console/chat?until")
     assert "/version" not in owner.page and "/version" in owner.get(earlier)

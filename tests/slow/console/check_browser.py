@@ -54,7 +54,21 @@ def test_a_job_on_every_page(houdi, open_tab, width, tmp_path):
     houdi.start("up")
     tab = open_tab(width)
     tab.sign_in()
-    for job in (approve, hosts, watches, reminders, routines, memory, chat, spending, audit, people, system, panic):
+    for job in (
+        approve,
+        hosts,
+        watches,
+        reminders,
+        routines,
+        memory,
+        chat,
+        live_output,
+        spending,
+        audit,
+        people,
+        system,
+        panic,
+    ):
         job(tab)
     tab.go("Sesiones")
     tab.press("Cambiar la zona", **{"di dónde estás": "Lima"})
@@ -172,6 +186,16 @@ def chat(tab):
     tab.shows("Listo, quedó.")
     expect(message).to_have_value("un borrador")
     expect(tab.main.get_by_role("button", name="Aprobar")).to_have_count(0)
+
+
+def live_output(tab):
+    tab.press("Enviar", Mensaje="/agent set sysadmin")
+    tab.shows("con el perfil sysadmin")
+    tab.press("Enviar", Mensaje="/exec for n in $(seq 100); do echo vuelta $n; sleep 1; done")
+    expect(tab.page.locator("#output")).to_contain_text("vuelta 3")
+    tab.inspect("chat-working")
+    tab.press("Detener")
+    expect(tab.page.locator("#doing")).to_have_count(0)
 
 
 def spending(tab):

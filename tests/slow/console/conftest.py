@@ -52,8 +52,9 @@ class Tab:
         for scheme in schemes:
             self.page.emulate_media(color_scheme=scheme)
             if folder := os.environ.get("SCREENSHOTS"):
+                self.page.evaluate("document.querySelector('.talk') || scrollTo(0, 0)")
                 shot = Path(folder, f"{self.page.viewport_size['width']}-{name}-{scheme}.png")
-                self.page.screenshot(path=shot, full_page=name not in ("menu", "chat"), caret="initial")
+                self.page.screenshot(path=shot, full_page=not name.startswith(("menu", "chat")), caret="initial")
             found = Axe().run(self.page).response["violations"]
             self.errors += [
                 (name, scheme, each["id"], each["nodes"][0]["html"][:200])

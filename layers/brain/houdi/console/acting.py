@@ -22,7 +22,8 @@ from houdi_common.ports import Json, Key, Put
 from houdi_common.records import Record
 
 HOME = "/console"
-_FOLLOWED_SECONDS = 86_400
+_FOLLOWED_SECONDS, _FOLLOWED_ENTRIES = 86_400, 1_000
+"""Enough for a job of hours, which adds an entry with each report of its output."""
 _REPORT_SECONDS, _REPORT_ENTRIES = 1, 20
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.02, 0.4
 
@@ -78,7 +79,7 @@ def outcome_for(visit: Visit) -> Outcome | None:
     if visit.refusal:
         return visit.refusal
     sent = visit.records.read(Sent, _key(visit, visit.query("answer")[:16])) if visit.query("answer") else None
-    return _outcome(sent.request, feed.entries_after(visit.services.store, sent.chat, sent.after)) if sent else None
+    return _so_far(visit, sent) if sent else None
 
 
 def last_outcome(visit: Visit, topic: str) -> Outcome | None:
@@ -99,11 +100,17 @@ def _outcome(request: str, entries: list[Entry]) -> Outcome:
     return outcome
 
 
+def _so_far(visit: Visit, sent: Sent) -> Outcome:
+    first = feed.feed_key(sent.chat, sent.after + 1)
+    rows = visit.services.store.query(first.partition, start=first.sort, limit=_FOLLOWED_ENTRIES)
+    return _outcome(sent.request, [Entry.unpack(row.data) for row in rows])
+
+
 def _awaited(visit: Visit, sent: Sent, patience: float) -> Outcome:
     store, deadline, pause = visit.services.store, time.monotonic() + patience, _FIRST_PAUSE
     with store.watch() as sleep:
         while True:
-            outcome = _outcome(sent.request, feed.entries_after(store, sent.chat, sent.after))
+            outcome = _so_far(visit, sent)
             if not outcome.is_running or outcome.progress.parked or time.monotonic() >= deadline:
                 return outcome
             sleep(pause)

@@ -1,10 +1,8 @@
 """Chat: the person's conversation in the console, with files both ways."""
 
-import mimetypes
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
-from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
@@ -18,19 +16,18 @@ from houdi.chats.chat import INBOX_ROWS, Chat, chat_key, partition
 from houdi.chats.events import Button, Reply
 from houdi.chats.feed import Entry
 from houdi.chats.transaction import Delivery
-from houdi.console import acting, guards, rendering
+from houdi.console import acting, downloads, guards, rendering
 from houdi.console.channel import OWN_WORDS, Typed, chat_of, upload_prefix
 from houdi.console.guards import Problem, not_found
 from houdi.console.visit import Member, Visit
 from houdi.policy import asking
 from houdi.roster.host import first_host
 from houdi_common.limits import console as limits
-from houdi_common.limits.core import FILE_URL_SECONDS
-from houdi_common.ports import TooLarge
 from houdi_common.text import size_in_words
 
 router = APIRouter(prefix="/console/chat")
-_ENTRIES = 80
+_ENTRIES, _WITH_REPLIES = 200, 50
+"""Of the feed, for one page. Most entries of a long job only say how it is going."""
 _WORKING_SECONDS, _QUIET_SECONDS = 1, 10
 _FILES = 10
 
@@ -76,7 +73,8 @@ def page(visit: Member) -> Response:
         refresh=_WORKING_SECONDS if working and not parked else _QUIET_SECONDS,
         said=said,
         earlier=earlier,
-        doing=("Esperando al equipo" if parked else (progress and progress.step) or "Pensando") if working else "",
+        doing=("Esperando al equipo" if parked else (progress and progress.step) or "Trabajando") if working else "",
+        output=progress.output if progress and working else "",
         buttons=partial(_buttons, {wait.id for where, wait in approvals if where == name}),
         host=chat.host or first_host(settings),
         profile=chat.agent or settings(PolicySettings).default_agent,
@@ -113,21 +111,7 @@ def download(visit: Member, sequence: int, reply: int, number: int) -> Response:
     files = entry.replies[reply].files if entry and reply < len(entry.replies) else []
     if number >= len(files):
         raise not_found()
-    file, blobs = files[number], visit.services.blobs
-    try:
-        data = blobs.get(file.blob, limit=limits.TRANSFER_BYTES)
-    except TooLarge:
-        if signed := blobs.url(file.blob, seconds=FILE_URL_SECONDS):
-            return RedirectResponse(signed, 303)
-        data = blobs.get(file.blob)
-    if data is None:
-        raise not_found("Ese archivo ya venció. Pídelo de nuevo en el chat.")
-    guessed = mimetypes.guess_type(file.name)[0] or ""
-    return Response(
-        data,
-        media_type=guessed if kind_of(guessed) == "image" else "application/octet-stream",
-        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"},
-    )
+    return downloads.response(visit.services.blobs, files[number])
 
 
 def _entries(visit: Visit, chat: Chat) -> tuple[list[Entry], int | None]:
@@ -136,10 +120,11 @@ def _entries(visit: Visit, chat: Chat) -> tuple[list[Entry], int | None]:
     last = feed.feed_key(chat.id, int(until) if until.isdecimal() else chat.sequence)
     rows = visit.records.items(last.partition, end=last.sort, limit=_ENTRIES + 1, reverse=True)
     entries: list[Entry] = []
-    room = limits.CHAT_CHARS
+    room, shown = limits.CHAT_CHARS, 0
     for entry in (Entry.unpack(row.data) for row in rows):
         room -= sum(len(reply.text) for reply in entry.replies)
-        if len(entries) == _ENTRIES or (room < 0 and any(kept.replies for kept in entries)):
+        shown += bool(entry.replies)
+        if len(entries) == _ENTRIES or shown > _WITH_REPLIES or (room < 0 and shown > 1):
             return entries[::-1], entry.sequence
         entries.append(entry)
     return entries[::-1], None

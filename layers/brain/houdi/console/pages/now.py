@@ -9,9 +9,9 @@ from houdi.chats.chat import Wait
 from houdi.chats.jobs import StoredJob, jobs_of
 from houdi.chats.risk import Risk
 from houdi.chats.state import Proposal, Turn, turn_key
-from houdi.console import acting, rendering
+from houdi.console import acting, downloads, rendering
 from houdi.console.acting import HOME
-from houdi.console.guards import Problem
+from houdi.console.guards import Problem, not_found
 from houdi.console.pages import hosts, reminders
 from houdi.console.visit import Admin, Member, Visit
 from houdi.features.incidents.incident import open_incidents
@@ -64,6 +64,15 @@ def approve(visit: Member) -> Response:
 @router.post("/console/approvals/deny")
 def deny(visit: Member) -> Response:
     return _answer(visit, "approval.deny", {})
+
+
+@router.get("/console/approvals/{turn}/files/{number:int}")
+def attachment(visit: Member, turn: str, number: int) -> Response:
+    """What was too long for its preview, such as a whole diff."""
+    files = next((each.proposal.files for each in _approvals(visit) if each.wait.turn == turn), [])
+    if number >= len(files):
+        raise not_found("Esa aprobación ya no está pendiente.")
+    return downloads.response(visit.services.blobs, files[number])
 
 
 @router.post("/console/jobs/kill")

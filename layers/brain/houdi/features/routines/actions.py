@@ -113,7 +113,7 @@ def _check_room(ctx: Context, name: str) -> None:
 
 class Written(Resolved):
     commands: str = Field(min_length=1, max_length=limits.PLAN_CHARS)
-    """One on each line."""
+    """One on each line; or under a profile that has bash, one script."""
     host: str = ""
     profile: str = ""
     replace: bool = False
@@ -129,7 +129,9 @@ def prepare_written(ctx: Context, args: Written) -> Prepared[Written]:
         routine = Routine(
             name=args.name, commands=[], writes=True, hosts=hosts, profile=args.profile or ctx.profile_name
         )
-    routine.commands, routine.writes = [line.strip() for line in args.commands.splitlines() if line.strip()], True
+    is_script = host_named(ctx.step, routine.hosts[0]).profile(ctx.services, routine.profile).looks
+    parts = [args.commands] if is_script else args.commands.splitlines()
+    routine.commands, routine.writes = [part.strip() for part in parts if part.strip()], True
     _only_reads(ctx, routine)
     return Prepared(
         args.model_copy(update={"routine": routine}),
