@@ -54,3 +54,17 @@ def remove(name: str) -> None:
     from houdi_common.settings import load
 
     editing.remove(load(), name)
+
+
+@command.command("serve")
+@options.transport
+def serve(transport: str) -> None:
+    """Ofrece Houdi a otro asistente, como servidor MCP por stdio."""
+    from houdi_cli.home import load_settings, start_logging
+    from houdi_cli.plugins.serving import server
+    from houdi_cli.transport import connect
+
+    settings = load_settings()
+    start_logging(settings, "ERROR")
+    with connect(settings, transport) as connected:
+        server(connected).run("stdio")

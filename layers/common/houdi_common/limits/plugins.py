@@ -28,3 +28,7 @@ FILE_BYTES = 20_000_000
 """Each of them."""
 FIRST_START_SECONDS = 300
 """The wait for a server in `houdi mcp add`, where it may be downloading itself, or waiting for a sign-in."""
+NOTE_CHARS = 3_000
+"""A message for the owner, from `/notify` or from another assistant."""
+NOTES_PER_MINUTE = 10
+"""Those of one chat; the rest are refused."""
