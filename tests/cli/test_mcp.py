@@ -63,7 +63,7 @@ def test_a_pasted_configuration_has_its_blanks_filled_and_its_keys_unlisted(mcp,
     mcp("add", "--no-check", input=json.dumps({"servers": {"uno": entry}}).encode("utf-16"))
     saved = mcp.saved()["uno"]
     assert (saved["args"], saved["env"]) == (["--token", "muy-secreta", "${OWN}"], {"OWN": "1"})
-    assert mcp("list") == "uno: x --token [secreto] ${OWN}\n"
+    assert mcp("list") == "uno: x --token ⟦secreto⟧ ${OWN}\n"
 
 
 def test_relative_paths_keep_their_folder(mcp, tmp_path):
@@ -97,7 +97,7 @@ def test_adding_it_again_accepts_a_tool_that_changed(mcp, world, server):
 def test_a_key_in_a_header(world, oauth_url):
     install(world, casa={"url": oauth_url, "headers": {"Authorization": "Bearer clave-fija-de-prueba"}})
     asked = world.send("/mcp call casa spend")
-    assert "tu token era [secreto]" in world.send(f"/approve {asked.approval}")
+    assert "tu token era ⟦secreto⟧" in world.send(f"/approve {asked.approval}")
     assert "rechazó la clave (HTTP 401)" in world.send("/mcp tools casa")
 
 
@@ -117,7 +117,7 @@ def test_oauth_signs_in_from_the_terminal_and_the_runner_refreshes(houdi, mcp, w
     terminal.close()
 
     for _ in range(2):
-        assert "tu token era [secreto]" in world.send("/mcp call casa spend")
+        assert "tu token era ⟦secreto⟧" in world.send("/mcp call casa spend")
     mcp("remove", "casa")
     install(world, casa={"url": oauth_url})
     assert "pide iniciar sesión" in world.send("/mcp tools casa")

@@ -4,11 +4,12 @@ from contextlib import contextmanager
 
 import pytest
 from anyio.from_thread import start_blocking_portal
+from houdi.features.shell.addresses import Given
 from mcp import Client, StdioServerParameters
 
+from houdi.base.transaction import Transaction
 from houdi.chats.chat import Chat, chat_key
-from houdi.chats.feed import ASSISTANTS_NUMBER
-from houdi.features.shell.addresses import Given
+from houdi.chats.feed import ASSISTANTS_CHAT
 from houdi_cli.plugins.serving import server
 from tests.support.plugins import approved
 
@@ -90,7 +91,7 @@ def test_the_owners_standing_approvals_are_not_the_assistants(world, call, tmp_p
 
 def test_an_address_that_it_types_is_not_one_that_the_owner_gave(world, call):
     call("look", script="echo ejemplo.invalid")
-    assert Chat.unpack(world.ports.store.get(chat_key(f"cli:{ASSISTANTS_NUMBER}")).data).slot(Given) is None
+    assert Transaction(world.ports.store).read(Chat, chat_key(ASSISTANTS_CHAT)).slot(Given) is None
 
 
 def test_a_moderated_runner_refuses_its_looks(world, call):

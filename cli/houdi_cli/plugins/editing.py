@@ -127,7 +127,7 @@ def show_all(settings: Settings, *, as_json: bool) -> None:
             rows.append({"name": name, "problem": str(problem)})
             continue
         around.secrets |= server.secrets
-        target = around.mask(server.url or " ".join(server.command_line))
+        target = around.mask_own(server.url or " ".join(server.command_line))
         rows.append({"name": name, "target": target, "readOnly": server.read_only, "disabled": server.disabled})
     if as_json:
         print(json.dumps({"servers": rows}))

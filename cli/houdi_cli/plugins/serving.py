@@ -3,7 +3,6 @@
 So all of it passes the gate and is audited, and no argument can become `/approve`.
 """
 
-import re
 import time
 from typing import Annotated
 
@@ -60,7 +59,9 @@ class Tools:
 
     def add_reminder(
         self,
-        when: Annotated[str, Field(pattern=r"^[^|]+$", description="En español: «mañana a las 9», «cada lunes a las 8».")],
+        when: Annotated[
+            str, Field(pattern=r"^[^|]+$", description="En español: «mañana a las 9», «cada lunes a las 8».")
+        ],
         text: _Text,
     ) -> str:
         """Deja un recordatorio que le llega al dueño en su chat. Solo avisa: no ejecuta nada."""
@@ -90,7 +91,9 @@ class Tools:
         code = answer.pending[0].id if answer.pending else answer.cursor
         self._unfinished[code] = answer.cursor.partition(".")[0]
         if answer.pending:
-            text = f"No se hizo: necesita la aprobación del dueño, y se la pedí en Houdi.\n\n{answer.pending[0].summary}"
+            text = (
+                f"No se hizo: necesita la aprobación del dueño, y se la pedí en Houdi.\n\n{answer.pending[0].summary}"
+            )
         return f"{text}\n\nAún no termina. Pregunta más tarde con «outcome» y el código {code}.".strip()
 
     def _whole(self, post: Post) -> Answer:

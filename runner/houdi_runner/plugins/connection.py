@@ -7,6 +7,7 @@ import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import anyio
@@ -58,9 +59,9 @@ class Connection:
 
     async def live(self) -> None:
         try:
-            with self._life:
+            with self._life, TemporaryDirectory(prefix="houdi-mcp-", ignore_cleanup_errors=True) as temporary:
                 async with Client(
-                    self._transport(),
+                    self._transport(temporary),
                     client_info=types.Implementation(name="houdi", version=__version__),
                     cache=None,
                     validate_tool_results=False,  # It would raise after the tool ran, and lose what it answered.
@@ -119,7 +120,7 @@ class Connection:
         hints = tool.annotations or types.ToolAnnotations()
         return Tool(
             name=tool.name,
-            description=self._around.mask(tool.description or ""),
+            description=self._around.mask_own(tool.description or ""),
             parameters=tool.input_schema,
             version=digest(tool.description, tool.input_schema, tool.output_schema),
             says_it_only_reads=bool(hints.read_only_hint and not hints.open_world_hint),
@@ -149,7 +150,7 @@ class Connection:
         said = self._around.mask(printed).strip()[-_SHOWN_CHARS:]
         raise Failed(f"El servidor «{self.server.name}» {self.why_over}." + (f" Dijo:\n{said}" if said else ""))
 
-    def _transport(self) -> Any:
+    def _transport(self, temporary: str) -> Any:
         server, around = self.server, self._around
         if server.url:
             from houdi_runner.plugins.remote import Remote, account
@@ -157,7 +158,8 @@ class Connection:
             self._remote = Remote(server, account(server, around.state, around.sign_in), around.secrets.add)
             return self._remote.streams()
         inherited = {name: value for name, value in around.variables.items() if name in _INHERITED}
-        environment = inherited | {"PATH": server.path or inherited.get("PATH", os.defpath)} | server.env
+        path = server.path or inherited.get("PATH", os.defpath)
+        environment = inherited | {"PATH": path, "TMPDIR": temporary} | server.env
         folder = around.workspace / Path(server.cwd).expanduser()
         if not folder.is_dir():
             raise Failed(f"no puede iniciar: su carpeta, {folder}, no existe")

@@ -37,12 +37,11 @@ class Pool:
     def running(self) -> list[str]:
         return [name for name, each in list(self._connections.items()) if not each.why_over]
 
-    def look_at(self, server: Server, stop: Stop, *, list_again: bool = True) -> Known:
+    def look_at(self, server: Server, stop: Stop) -> Known:
         """Its tools, starting it if need be. Listing changes nothing, so one found dead is started and asked again."""
         connection, is_new = self._portal.call(self._connection, server)
         try:
-            if list_again or not connection.tools:
-                self._wait(connection, connection.list_tools, stop)
+            self._wait(connection, connection.list_tools, stop)
         except Failed:
             if is_new or stop.reason or connection.hung:
                 raise

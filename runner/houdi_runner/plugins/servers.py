@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from houdi_common.jobs import Plugin
+from houdi_common.limits import plugins as limits
 from houdi_common.settings import BadSetting, Settings
 from houdi_common.text import fold, shorten, well_formed
 from houdi_runner.errors import Failed
@@ -22,7 +23,7 @@ class Servers:
     """`mcp.json` is read again whenever it changes, so an edit needs no restart."""
 
     def __init__(self, settings: Settings) -> None:
-        self._surroundings, self._file = Surroundings(settings), config.config_file(settings)
+        self.surroundings, self._file = Surroundings(settings), config.config_file(settings)
         self._lock = threading.RLock()
         self._stamp: object = None
         self._entries: dict[str, Server | BadSetting] = {}
@@ -37,7 +38,12 @@ class Servers:
     def listed(self) -> list[Plugin]:
         """Raises `Failed` if the file as a whole cannot be read."""
         return [
-            Plugin(name=name, kind="http" if entry.url else "stdio")
+            Plugin(
+                name=name,
+                kind="http" if entry.url else "stdio",
+                remote=entry.is_remote,
+                read_only=[tool[:128] for tool in entry.read_only[: limits.LISTED_TOOLS]],
+            )
             if isinstance(entry, Server)
             else Plugin(name=shorten(name, 100), problem=str(entry))
             for name, entry in self._current().items()
@@ -65,11 +71,8 @@ class Servers:
 
         with self._lock:
             self.stop_older_than(epoch)
-            self._pool = self._pool or Pool(self._surroundings)
+            self._pool = self._pool or Pool(self.surroundings)
             return self._pool
-
-    def mask(self, text: str) -> str:
-        return self._surroundings.mask(text)
 
     def stop_older_than(self, epoch: int) -> None:
         """Panic ends the idle ones too."""
@@ -107,7 +110,7 @@ class Servers:
         for name, entry in written.items():
             try:
                 server = config.server_of(name, entry)
-                self._surroundings.secrets |= server.secrets
+                self.surroundings.secrets |= server.secrets
                 if not server.disabled:
                     entries[name] = server
             except BadSetting as error:

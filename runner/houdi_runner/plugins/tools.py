@@ -43,18 +43,18 @@ def find(task: Task, work: FindTools) -> Tools:
             problems.append(shorten(str(error), 300))
     scored = sorted(((_score(each, work.query), each) for each in found), key=lambda pair: -pair[0])
     tools = [
-        _listed(each, servers.mask, in_detail=score > 0 and place < limits.DETAILED_TOOLS)
+        _listed(each, servers.surroundings.mask_own, in_detail=score > 0 and place < limits.DETAILED_TOOLS)
         for place, (score, each) in enumerate(scored[: limits.LISTED_TOOLS])
     ]
     return Tools(tools=tools, left_out=len(found) - len(tools), problems=problems)
 
 
-def check(task: Task, work: CheckCall | CallTool, *, list_again: bool = True) -> Checked:
+def check(task: Task, work: CheckCall | CallTool) -> Checked:
     from houdi_runner.plugins.arguments import problems
 
     server = task.machine.servers.named(work.server)
     pool = task.machine.servers.pool(task.job.epoch)
-    seen = pool.look_at(server, task.stop, list_again=list_again)
+    seen = pool.look_at(server, task.stop)
     tools = {tool.name: tool for tool in seen.tools if tool.name not in server.disabled_tools}
     if (tool := tools.get(work.tool)) is None:
         nearest = difflib.get_close_matches(work.tool[:128], tools, n=1)
@@ -62,7 +62,9 @@ def check(task: Task, work: CheckCall | CallTool, *, list_again: bool = True) ->
         raise Failed(f"El servidor «{server.name}» no tiene la herramienta «{shorten(work.tool, 128)}». {hint}")
     if wrong := problems(tool.parameters, work.arguments):
         raise Failed(f"Los argumentos no sirven para «{tool.name}»: {'; '.join(wrong)}. No la llamé.")
-    target = task.machine.servers.mask(json.dumps([server.command, server.args, server.cwd, server.url]))
+    target = task.machine.servers.surroundings.mask_own(
+        json.dumps([server.command, server.args, server.cwd, server.url])
+    )
     return Checked(
         server=server.name,
         read_only=seen.is_free(server, tool),
@@ -74,11 +76,13 @@ def check(task: Task, work: CheckCall | CallTool, *, list_again: bool = True) ->
 
 
 def call(task: Task, work: CallTool) -> ToolOutput:
-    """An approval may be minutes old, so its tool is looked at again. Without one, it was checked a moment ago."""
+    """The tool is always looked at again: its approval may be minutes old."""
     from houdi_runner.plugins.results import output_of
 
-    machine, checked = task.machine, check(task, work, list_again=task.job.approved)
-    if checked.version != work.version:
+    machine, checked = task.machine, check(task, work)
+    if not work.version and not checked.read_only:
+        return ToolOutput(text="", needs_approval=True)
+    if work.version and work.version != checked.version:
         raise Refused(f"La herramienta «{work.tool}» cambió desde que la revisé, así que no la llamé. Pídelo de nuevo.")
     if not (checked.read_only or task.job.approved):
         raise Refused(f"La herramienta «{work.tool}» no está en «readOnly», así que necesita aprobación.")
@@ -90,7 +94,7 @@ def call(task: Task, work: CallTool) -> ToolOutput:
 
     pool = machine.servers.pool(task.job.epoch)
     result = pool.call(checked.server, work.tool, work.arguments, task.stop)
-    return output_of(result, work.tool, task.machine.servers.mask, keep)
+    return output_of(result, work.tool, machine.servers.surroundings.mask_own, keep)
 
 
 def _tools_of(task: Task, name: str, *, afresh: bool) -> list[_Found]:

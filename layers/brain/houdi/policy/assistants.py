@@ -1,13 +1,14 @@
 """The chat in which other assistants speak, through `houdi mcp serve`.
 
-They act for the owner, who does not read that chat and did not write what it says. So no standing approval counts there,
-and its approvals are shown, and answered, in the owner's own.
+They act for the owner, who does not read that chat and did not write what it says. So no standing approval counts
+there, and its approvals are shown, and answered, in the owner's own.
 """
 
 from houdi.actions.context import Context
 from houdi.chats.chat import Chat, chat_key
 from houdi.chats.events import MAIN, Button, Invocation, Message, Notice, Reply
 from houdi.chats.feed import ASSISTANTS_CHAT
+from houdi.chats.panic import panic_state
 from houdi.roster.people import home_chat
 
 
@@ -30,7 +31,8 @@ def pass_on(ctx: Context, approval: str) -> bool:
     if not approval or is_asking(ctx) or any(wait.id == approval for wait in ctx.chat.waits):
         return False
     theirs = ctx.step.read(Chat, chat_key(ASSISTANTS_CHAT))
-    if theirs is None or not any(wait.id == approval and wait.person == ctx.person.id for wait in theirs.waits):
+    waits = [wait for wait in theirs.waits if wait.id == approval and wait.person == ctx.person.id] if theirs else []
+    if not any(wait.expires_at > ctx.now and wait.epoch == panic_state(ctx.step).epoch for wait in waits):
         return False
     answer = Invocation(action=ctx.call.action, args={"id": approval})
     ctx.step.post(ASSISTANTS_CHAT, Message(sender=ctx.turn.message.sender, text="", calls=[answer]), lane=MAIN)

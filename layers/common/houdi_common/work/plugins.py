@@ -95,13 +95,16 @@ class ToolOutput(Record):
     pages: int = 1
     files: list[ResultFile] = Field(default_factory=list)
     failed: bool = False
+    needs_approval: bool = False
+    """It was sent as one that only reads, and is no longer that. It was not called."""
 
 
 class CallTool(_OfATool, Work[ToolOutput]):
     KIND = "mcp.call"
     RESULT = ToolOutput
 
-    version: str
+    version: str = ""
+    """What `CheckCall` gave. A tool in `readOnly` can do without, which saves a trip to the host."""
 
     def describe(self) -> str:
         return f"{self.server} {self.tool}"

@@ -76,10 +76,11 @@ def test_another_server_under_the_same_name_inherits_no_approval(world, server):
         ('uno echo {"text": NaN}', "objeto JSON válido"),
         ('uno echo {"text": "\\ud800"}', "objeto JSON válido"),
         ("uno echo " + json.dumps({"text": "x" * 20_000}), "admiten hasta"),
+        ('uno echo {"text": "⟦secreto⟧"}', "un valor que oculté"),
         ("uno eco {}", "¿Quisiste decir «echo»?"),
         ("dos echo {}", "no tiene un servidor MCP «dos». Hay: uno."),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_nobody_is_asked_about_a_call_that_cannot_work(world, server, text, answer):
     heard = world.send(f"/mcp call {text}")

@@ -90,7 +90,7 @@ def test_stray_output_is_passed_over(world, server):
 
 @pytest.mark.parametrize(
     ("mode", "answer"),
-    [("die", "clave inválida: \\[secreto]"), ("flood", "no para de escribir"), ("endless", "un mensaje de más de")],
+    [("die", "clave inválida: ⟦secreto⟧"), ("flood", "no para de escribir"), ("endless", "un mensaje de más de")],
 )
 def test_one_that_cannot_start_says_why(world, server, monkeypatch, mode, answer):
     monkeypatch.setattr(limits, "STRAY_LINES", 500)
@@ -123,8 +123,8 @@ def test_it_gets_only_its_own_environment_and_its_keys_stay_on_the_host(world, s
     own = {"CASA_TOKEN": "muy-secreta-123", "BASE": "postgres://ana:clave-de-ana@db/x", "PUERTO": 8123}
     install(world, uno=server.entry(env=own, readOnly=["env"]), dos=server.entry(env={"DE_OTRO": "1"}))
     seen = json.loads(world.send("/mcp call uno env").text.split("```")[1])
-    assert seen.keys() <= {*own, "PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "LC_CTYPE"}
-    assert [seen[name] for name in own] == ["[secreto]", "postgres://ana:[secreto]@db/x", "8123"]
+    assert seen.keys() <= {*own, "PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "LC_CTYPE", "TMPDIR"}
+    assert [seen[name] for name in own] == ["⟦secreto⟧", "postgres://ana:⟦secreto⟧@db/x", "8123"]
 
 
 @pytest.mark.parametrize(("tool", "answer"), [('fail {"text": "sin cupo"}', "sin cupo"), ("refuse", "No quiero")])
@@ -141,3 +141,21 @@ def test_a_long_result_is_paged_whole(world, server):
     assert "tiene 3 páginas" in world.send("/mcp page 4")
     assert "No tengo un resultado largo" in world.send("/mcp page 2", user=43)
     assert server.calls == ["long"]
+
+
+def test_it_cannot_open_houdis_home_or_env(world, server, tmp_path, monkeypatch):
+    def does(tool, path):
+        return world.send(f"/mcp call uno {tool} {json.dumps({'path': str(path)})}")
+
+    (here := tmp_path / "proyecto").mkdir()
+    monkeypatch.chdir(here)
+    (here / ".env").write_text("A=1")
+    (here / "otro").write_text("se lee")
+    world.start_runner(HOUDI_WORKSPACE_DIR=str(world.home / "workspace"))
+    install(world, uno=server.entry(readOnly=["read", "write"]))
+    for hidden in (here / ".env", world.home / "mcp.json"):
+        assert "Permission denied" in does("read", hidden) and "Permission denied" in does("write", hidden)
+    assert "Permission denied" in does("read", f"/proc/{os.getpid()}/environ")
+    assert "se lee" in does("read", here / "otro")
+    does("write", "nota")
+    assert (world.home / "workspace" / "nota").read_text() == "escrito"

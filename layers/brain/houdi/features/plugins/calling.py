@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from houdi.actions.action import Action, Arguments, Done, Prepared
+from houdi.actions.action import Action, Arguments, Done, Instead, Prepared
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import block, code, plain
@@ -19,6 +19,7 @@ from houdi.features.shell.plans import LastPlan
 from houdi.policy.standing import Standing, standing_of
 from houdi.roster.people import Role
 from houdi_common.limits import plugins as limits
+from houdi_common.limits.host import MASK
 from houdi_common.ports import Json
 from houdi_common.text import visible
 from houdi_common.work.plugins import CallTool, CheckCall, Checked
@@ -38,12 +39,18 @@ class ToolCall(Arguments):
     tool: str = Field(max_length=128)
     arguments: Annotated[str, BeforeValidator(_as_text)] = Field("", description="Objeto JSON")
     version: SkipJsonSchema[str] = ""
+    check_first: SkipJsonSchema[bool] = False
+    """Even if the host's last heartbeat says that it needs no approval."""
 
 
 def prepare(ctx: Context, args: ToolCall) -> Prepared[ToolCall]:
     arguments = _parsed(args.arguments)
-    checked = ctx.on_host(CheckCall(server=args.server, tool=args.tool, arguments=arguments))
     written = json.dumps(arguments, ensure_ascii=False)
+    if MASK in written:
+        raise Refusal(f"{MASK} es un valor que oculté, no el real: no llamo a una herramienta con él.")
+    if not args.check_first and _needs_no_approval(ctx, args):
+        return Prepared(ToolCall(server=args.server, tool=args.tool, arguments=written), "", risk=Risk.INSPECT)
+    checked = ctx.on_host(CheckCall(server=args.server, tool=args.tool, arguments=arguments))
     call = ToolCall(server=checked.server, tool=args.tool, arguments=written, version=checked.version)
     return Prepared(
         call,
@@ -53,6 +60,13 @@ def prepare(ctx: Context, args: ToolCall) -> Prepared[ToolCall]:
         guarded=checked.remote and bool(arguments) and _has_read_more_than_tools(ctx),
         binding={"server": call.server, "tool": call.tool, "arguments": arguments, "version": call.version},
     )
+
+
+def _needs_no_approval(ctx: Context, args: ToolCall) -> bool:
+    """By the last heartbeat. The host checks the call all the same, and hands it back if that is no longer so."""
+    plugins = ctx.host.heartbeat.plugins if ctx.host.heartbeat else []
+    listed = next((each for each in plugins if each.name == args.server and args.tool in each.read_only), None)
+    return listed is not None and not ctx.chat.safe_mode and not (listed.remote and _has_read_more_than_tools(ctx))
 
 
 def _parsed(text: str) -> Json:
@@ -95,13 +109,16 @@ def _has_read_more_than_tools(ctx: Context) -> bool:
     return others or turn.outside_in_history or turn.message.outside
 
 
-def call_tool(ctx: Context, args: ToolCall) -> Done:
+def call_tool(ctx: Context, args: ToolCall) -> Done | Instead:
     work = CallTool(server=args.server, tool=args.tool, arguments=json.loads(args.arguments), version=args.version)
     output = ctx.on_host(work)
+    again = Invocation(action=CALL.name, args=args.model_dump(exclude={"version"}) | {"check_first": True})
+    if output.needs_approval:
+        return Instead(again)
     ctx.chat.keep(
         LastPlan(
             commands=[_summary(args)],
-            call=Invocation(action=CALL.name, args=args.model_dump(exclude={"version"})),
+            call=again,
             writes=True,
             hosts=[ctx.host.name],
             profile=ctx.profile_name,
