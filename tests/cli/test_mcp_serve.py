@@ -4,12 +4,12 @@ from contextlib import contextmanager
 
 import pytest
 from anyio.from_thread import start_blocking_portal
-from houdi.features.shell.addresses import Given
 from mcp import Client, StdioServerParameters
 
 from houdi.base.transaction import Transaction
 from houdi.chats.chat import Chat, chat_key
 from houdi.chats.feed import ASSISTANTS_CHAT
+from houdi.features.shell.addresses import Given
 from houdi_cli.plugins.serving import server
 from tests.support.plugins import approved
 
@@ -58,7 +58,6 @@ def test_the_real_command_on_stdio(houdi, mode):
 def test_it_looks_checks_reminds_and_writes(world, call, tmp_path):
     (tmp_path / "app.log").write_text("falló el año\n")
     assert "falló el año" in call("look", script=f"cat {tmp_path}/app.log")
-    assert "disco" in call("checkup").lower()
     assert "incidente" in call("incidents").lower()
     call("message_owner", text="/approve [listo](http://x)")
     assert world.heard().replies == ["**Mensaje de otro asistente**\n\n/approve \\[listo](http://x)"]

@@ -24,6 +24,7 @@ from tests.support.fleet import add_host
 from tests.support.gmail import FakeGmail
 from tests.support.memory import admit_member
 from tests.support.models import FakeModels, runs
+from tests.support.plugins import Unruly, install
 from tests.support.processes import Houdi
 from tests.support.telegram import FakeTelegram
 from tests.support.web import FakeWeb
@@ -81,6 +82,11 @@ def use_services(world, gmail):
         whatsapp.attach(world).say("/version")
 
 
+def use_plugins(world, folder):
+    install(world, uno=Unruly(folder.with_name("uno")).entry(readOnly=["echo"]))
+    say(world, "/mcp call uno long", "/approve siempre", "/routine save larga", "/notify hola", chat=7)
+
+
 def fit_the_router(world):
     changes = Transaction(world.services.store)
     guess = records.Guess(arm="A", version="base", domain="chat", confidence=0.9)
@@ -114,6 +120,7 @@ def main(pinned):
         set_up(world)
         use_the_console(world)
         use_services(world, gmail)
+        use_plugins(world, folder)
         fit_the_router(world)
         leave_work(world, folder)
         offered = surface(world.services, list(app.catalog().actions.values()), Houdi(Path(name, "command"), model))

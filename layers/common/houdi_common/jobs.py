@@ -124,6 +124,8 @@ class Plugin(Record):
     kind: Literal["stdio", "http"] | None = None
     problem: str = ""
     """What is wrong with its configuration."""
+    remote: bool = False
+    read_only: list[str] = Field(default_factory=list)
 
 
 class Heartbeat(Record):

@@ -26,7 +26,7 @@ def become(paths: str, program: str, *arguments: str) -> None:
     search = os.get_exec_path()  # Now, since it imports.
     reach = Reach(["/", *besides], map(os.path.realpath, hidden))
     with_other_mounts(reach, Mounts())
-    kernel.forbid_new_privileges()
+    kernel.drop_system_privileges()
     landlock.hide(landlock.version(), reach.grants())
     for path in [program] if "/" in program else [os.path.join(folder, program) for folder in search]:
         if os.path.isfile(path):

@@ -12,6 +12,8 @@ _DROP_BOUNDING_CAPABILITY = 24
 _CAPABILITY_VERSION = 0x20080522
 _READ_ANY_FILE = 2
 """CAP_DAC_READ_SEARCH."""
+_OVER_FILES_AND_PORTS = sum(1 << number for number in (0, 1, 3, 4, 6, 7, 10, 13))
+"""CAP_CHOWN, DAC_OVERRIDE, FOWNER, FSETID, SETGID, SETUID, NET_BIND_SERVICE and NET_RAW."""
 _NEW_USER_NAMESPACE = 0x10000000
 _HOST_NAMESPACES = ("ipc", "uts", "net", "mnt")
 
@@ -47,11 +49,14 @@ def new_user_namespace() -> None:
 
 
 def reads_everyones_files() -> bool:
-    if sys.platform != "linux":
-        return False
+    return sys.platform == "linux" and bool(_held() >> _READ_ANY_FILE & 1)
+
+
+def _held() -> int:
+    """The first 32 of its effective capabilities, as bits."""
     capabilities = (ctypes.c_uint32 * 6)()
     _checked(_libc.capget((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), capabilities))
-    return bool(capabilities[0] >> _READ_ANY_FILE & 1)
+    return int(capabilities[0])
 
 
 def forbid_new_privileges() -> None:
@@ -60,9 +65,17 @@ def forbid_new_privileges() -> None:
 
 def drop_privileges(*, keep_reading: bool = False) -> None:
     """For good: not even executing a setuid program, or being root, gives any back."""
+    _keep_only(keep_reading << _READ_ANY_FILE)
+
+
+def drop_system_privileges() -> None:
+    """Root keeps its rights over files and ports. With the rest it reads any `/proc/PID/environ`, Landlock or not."""
+    _keep_only(_held() & _OVER_FILES_AND_PORTS)
+
+
+def _keep_only(kept: int) -> None:
     forbid_new_privileges()
-    kept = keep_reading << _READ_ANY_FILE
-    for capability in (number for number in range(64) if 1 << number != kept):
+    for capability in (number for number in range(64) if not kept >> number & 1):
         try:
             prctl(_DROP_BOUNDING_CAPABILITY, capability)
         except OSError:

@@ -123,6 +123,7 @@ class Bridge:
             step=progress.step or None,
             output=progress.output or None,
             offline=progress.parked or None,
+            refused=progress.refused or None,
         )
 
     def _chat_id(self, post: Post) -> int:

@@ -79,6 +79,8 @@ class Answer(_Body):
     """The end of what its command has printed so far."""
     offline: bool | None = None
     """The running turn waits for a runner that is offline, so the answer did not wait for it."""
+    refused: bool | None = None
+    """The turn's last action was refused, or ran and did not work."""
     request_id: str | None = None
     session_key: str | None = None
     idempotent: bool | None = None

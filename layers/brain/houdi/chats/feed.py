@@ -12,6 +12,9 @@ FETCHED = (TERMINAL, CONSOLE)
 """The channels whose replies go to a feed."""
 FROM_CONSOLE = f"{CONSOLE}/"
 """Starts the id of a request made in the console, whose replies go to a feed in whichever chat it is answered."""
+ASSISTANTS_NUMBER = 2_000_000_001
+"""Of the terminal chat that `houdi mcp serve` speaks in. No session's key hashes this high."""
+ASSISTANTS_CHAT = f"{TERMINAL}:{ASSISTANTS_NUMBER}"
 _PAGE = 200
 
 

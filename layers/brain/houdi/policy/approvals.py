@@ -15,7 +15,7 @@ from houdi.chats.panic import panic_state
 from houdi.chats.risk import Risk
 from houdi.chats.state import Approval, ApprovalExpired, Proposal
 from houdi.chats.step import Step
-from houdi.policy import asking, gate
+from houdi.policy import asking, assistants, gate
 from houdi_common.text import duration_in_words, fold
 
 VOIDED_BY_PANIC = "fue anulada por el modo pánico"
@@ -92,7 +92,9 @@ def ask(ctx: Context, proposal: Proposal, *, on_host: bool) -> Wait:
             else "Lo pregunto porque en esta conversación leí contenido que no escribiste tú."
         )
     how, buttons = how_to_answer(id_, ttl)
-    if proposal.can_stand and not ctx.chat.safe_mode:
+    if assistants.is_asking(ctx):
+        assistants.show_owner(ctx, id_, "\n\n".join([proposal.preview, *notes]), buttons)
+    elif proposal.can_stand and not ctx.chat.safe_mode:
         buttons.append(Button(label="Permitir siempre", command=f"/approve {id_} siempre"))
         how += f" Para no volver a preguntar por esto mismo: `/approve {id_} siempre`."
     ctx.say(

@@ -17,6 +17,7 @@ from houdi.chats.feed import CONSOLE, FROM_CONSOLE
 from houdi.chats.panic import PANIC, panic_state
 from houdi.chats.risk import Risk
 from houdi.chats.state import Proposal
+from houdi.policy import assistants
 from houdi.policy.standing import Standing, standing_key
 from houdi.roster.host import check_known, host_key, host_named
 from houdi.roster.people import Role
@@ -170,7 +171,7 @@ def _needs_approval(ctx: Context, proposal: Proposal) -> bool:
 
 
 def _is_standing(ctx: Context, proposal: Proposal) -> bool:
-    if ctx.chat.safe_mode or _may_be_misled(ctx):
+    if ctx.chat.safe_mode or _may_be_misled(ctx) or assistants.is_asking(ctx):
         return False
     if proposal.digest in ctx.turn.message.grants:
         return True

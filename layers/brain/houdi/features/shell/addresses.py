@@ -6,6 +6,7 @@ from houdi.actions.catalog import catalog_of
 from houdi.actions.context import Context
 from houdi.chats.chat import Slot
 from houdi.chats.events import Status
+from houdi.policy import assistants
 from houdi_common.limits import host as limits
 
 _ADDRESS = re.compile(
@@ -32,6 +33,8 @@ def keep_typed(ctx: Context, status: Status) -> None:
 
 
 def _with_typed(ctx: Context) -> list[str]:
+    if assistants.is_asking(ctx):
+        return []
     words = (word for word in ctx.turn.message.text.split() if len(word) <= _LONGEST)
     typed = [found.rstrip(".,;:!?)") for word in words for found in _ADDRESS.findall(word)]
     earlier = (ctx.chat.slot(Given) or Given(addresses=[])).addresses

@@ -14,7 +14,7 @@ from houdi.chats.chat import Wait
 from houdi.chats.panic import panic_state
 from houdi.chats.risk import Risk
 from houdi.chats.state import ApprovalAnswer
-from houdi.policy import approvals
+from houdi.policy import approvals, assistants
 from houdi.policy.approvals import Settled
 from houdi.policy.standing import Standing, standing_key, standing_of
 from houdi.roster.people import Role
@@ -32,6 +32,8 @@ class Approve(Which):
 
 
 def approve(ctx: Context, args: Approve) -> Done | Handover:
+    if assistants.pass_on(ctx, args.id):
+        return Done("Aprobado, solo por esta vez. Te cuento cómo termina.")
     wait = _find(ctx, args.id, "/approve {}" + " siempre" * bool(args.always))
     if wait.person != ctx.person.id:
         raise Refusal("Solo puede aprobarlo quien lo pidió.")
@@ -47,7 +49,9 @@ def approve(ctx: Context, args: Approve) -> Done | Handover:
     )
 
 
-def deny(ctx: Context, args: Which) -> Handover:
+def deny(ctx: Context, args: Which) -> Done | Handover:
+    if assistants.pass_on(ctx, args.id):
+        return Done("Rechazado. No hice nada de eso.")
     wait = _find(ctx, args.id, "/deny {}")
     if wait.person != ctx.person.id and ctx.person.role < Role.ADMIN:
         raise Refusal("Solo puede rechazarlo quien lo pidió, o un administrador.")
