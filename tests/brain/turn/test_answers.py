@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.chats import text_of
-from tests.support.models import Says, runs
+from tests.support.models import Says, calls, runs
 from tests.support.telegram import BOT_ID, FakeTelegram, error
 
 DOUBT = "No sé si eso era por esta aprobación"
@@ -142,3 +142,10 @@ def test_a_plan_that_was_never_delivered_is_not_approved(world, telegram, doomed
     assert telegram.say("/workspace rm a.txt") == []
     telegram.say("sí")
     assert doomed.exists()
+
+
+def test_a_yes_answers_a_notice_that_asks(world):
+    world.model.will(calls("add_task", when="en 1 hora", title="/exec echo puntual", execute=True), "Listo.")
+    world.send("/ask prográmalo")
+    assert "¿La ejecuto ahora?" in world.wait(2 * 86_400)
+    assert "\npuntual\n" in world.send("sí").text + world.wait(0).text

@@ -47,7 +47,9 @@ class Question(Record):
     """Houdi has said nothing since."""
 
     def replaces(self, earlier: "Question") -> bool:
-        """It is the same turn's next question, or the same one asked again."""
+        """It is the same turn's next question or the same one again, or nothing can answer that one any more."""
+        if earlier.person == self.person and not (earlier.fresh or earlier.yes):
+            return True
         if self.approval and earlier.approval:
             return self.approval == earlier.approval or self.turn == earlier.turn
         return self.mark == earlier.mark or bool(self.turn and self.turn == earlier.turn)

@@ -67,7 +67,7 @@ def call_for(ctx: Context, answering: Answering) -> Invocation | None:
     decide = "approval.approve" if yes else "approval.deny"
     if id_ := approvals.asked_in(message.quoted):
         return Invocation(action=decide, args={"id": id_})
-    is_open = question is not None and question.fresh and not answering.has_rival
+    is_open = question is not None and (question.fresh or bool(message.quoted)) and not answering.has_rival
     if question and question.yes and is_open and yes:
         return catalog_of(ctx.services).parse_command(question.yes)
     own = [wait for wait in approvals.pending(ctx.step) if wait.person == ctx.person.id]

@@ -44,8 +44,8 @@ def turn_ended(ctx: Context, status: Status) -> None:
 
 
 def lines(ctx: Context) -> list[str]:
-    """Whatever outside content they hold restrains the model for this turn."""
-    if not ctx.turn.message.use_memory:
+    """Whatever outside content they hold restrains the model for this turn. A schedule's turn is not about them."""
+    if not ctx.turn.message.use_memory or ctx.turn.message.origin == "schedule":
         return []
     shown = [each for each in in_view.current(ctx.step).shown if _is_visible(ctx, each.person)]
     ctx.turn.outside_in_history |= any(each.outside for each in shown)
