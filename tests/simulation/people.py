@@ -8,6 +8,7 @@ from tests.simulation.invariants import require
 from tests.support.world import START
 
 BURIED = re.compile(r"con el código (\w+)")
+_LATE = re.compile(r"^Llega con .* de retraso: no pude enviarlo antes\.\s*")
 AGAIN = "Lo envío de nuevo porque no sé si te llegó:\n\n"
 
 
@@ -29,9 +30,9 @@ class Person:
 
     @property
     def inbox(self):
-        """A message that is announced as a second attempt counts as a plain copy."""
+        """A message that is announced as late, or as a second attempt, counts as a plain copy."""
         own = (message for message in self.telegram.shown if message.to == str(self.user))
-        return [replace(message, text=message.text.removeprefix(AGAIN)) for message in own]
+        return [replace(message, text=_LATE.sub("", message.text).removeprefix(AGAIN)) for message in own]
 
     @property
     def is_done(self):

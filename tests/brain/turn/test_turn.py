@@ -241,3 +241,13 @@ def test_a_caller_that_follows_its_own_message_reads_no_other_ones_reply(world):
     cursor = world.post("/approvals").cursor
     world.settle()
     assert world.bridge.events(1, cursor, wait=0, own=True).replies == ["No hay aprobaciones pendientes."]
+
+
+def test_a_long_dash_that_a_phone_made_is_two_hyphens(world):
+    assert "$ df --human-readable ." in world.send("/exec df —human-readable . > disco.txt")
+    assert "\na —b c—d —e\n" in world.send("/exec echo 'a —b' c—d \"—e\"")
+
+
+def test_a_progress_bar_is_shown_as_a_terminal_leaves_it(world):
+    heard = world.send(r"/exec printf '\rcopiando %s%%' 0 50 100; echo; echo listo")
+    assert "\ncopiando 100%\nlisto\n" in heard and "copiando 50%" not in heard

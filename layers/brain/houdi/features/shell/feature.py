@@ -27,6 +27,7 @@ FEATURE = Feature(
     name="shell",
     actions=plans.ACTIONS,
     domains=[_SHELL],
+    instructions=[prompt.describe_commands],
     prompt=[prompt.describe_host],
     quoting_slots=[plans.LastPlan, addresses.Given],
     on_turn_end=[plans.forget_if_overtaken, addresses.keep_typed],

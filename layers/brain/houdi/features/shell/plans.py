@@ -1,5 +1,6 @@
 """Running commands: the model's plans, and `/exec`."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
@@ -29,6 +30,8 @@ from houdi_common.work.commands import PlanResult, RunPlan
 from houdi_common.work.workspace import Inspect
 
 _UNDOABLE = "Podrás deshacerlo con /undo."
+_LONG_DASH = re.compile(r"""(?P<text>\\.|'[^']*'|"(?:\\.|[^"\\])*"|<<.*)|(?<!\S)—""", re.DOTALL)
+"""One that starts a word, outside quotes and here-documents."""
 _CURLY_QUOTES = str.maketrans("“”‘’", "\"\"''")
 
 
@@ -113,10 +116,12 @@ def _warnings(ctx: Context, plan: Plan, hosts: list[Host]) -> list[str]:
 
 
 def _as_meant(ctx: Context, command: str) -> str:
-    """Windows ends lines with two characters, and phones curl the quotes that people type."""
+    """Windows ends lines with two characters, and phones curl the quotes that people type and join their `--`."""
     command = command.replace("\r\n", "\n")
-    typed_on_a_phone = ctx.call.asked_by != "model" and not {'"', "'"} & set(command)
-    return command.translate(_CURLY_QUOTES) if typed_on_a_phone else command
+    if ctx.call.asked_by == "model":
+        return command
+    command = command if {'"', "'"} & set(command) else command.translate(_CURLY_QUOTES)
+    return _LONG_DASH.sub(lambda found: found["text"] or "--", command)
 
 
 def described(plan: Plan) -> str:

@@ -15,8 +15,7 @@ _METHOD = (
 
 
 def describe_host(ctx: Context) -> list[str]:
-    profile = ctx.host.profiles(ctx.services).get(ctx.profile_name)
-    if not (profile and ctx.person.role >= Role.MEMBER and (ctx.chat.shell_mode or ctx.turn.shell)):
+    if (profile := _profile(ctx)) is None:
         return []
     state = "" if ctx.host.is_online(ctx.settings, ctx.now) else " (desconectado)"
     lines = [f"Equipo: {ctx.host.name}{state}. Perfil: {profile.name}, {_reach(ctx, profile)}."]
@@ -24,13 +23,23 @@ def describe_host(ctx: Context) -> list[str]:
         lines.append(f"Equipos: {', '.join(known)}. Este pedido corre en: {', '.join(ctx.host_names)}.")
     if ctx.host.sight and not profile.workspace_only:
         lines.append(f"Sistema: {shorten(' '.join(ctx.host.sight.facts.split()), 400)}.")
+    return lines
+
+
+def describe_commands(ctx: Context) -> list[str]:
+    if (profile := _profile(ctx)) is None:
+        return []
     if profile.looks:
-        return [*lines, _METHOD]
+        return [_METHOD]
     programs = "cualquiera" if "*" in profile.programs else " ".join(profile.programs)
     return [
-        *lines,
         f"Programas: {programs}. Sin shell: valen comillas, | && || ; < > >> 2>&1, cd y comodines; no $ ni bucles.",
     ]
+
+
+def _profile(ctx: Context) -> Profile | None:
+    runs_commands = ctx.person.role >= Role.MEMBER and (ctx.chat.shell_mode or ctx.turn.shell)
+    return ctx.host.profiles(ctx.services).get(ctx.profile_name) if runs_commands else None
 
 
 def _reach(ctx: Context, profile: Profile) -> str:

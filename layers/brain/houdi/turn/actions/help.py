@@ -144,7 +144,7 @@ ACTIONS: list[Action[Any]] = [
         arguments=Topic,
         risk=Risk.READ,
         run=help_,
-        slash=["/help [tema:topic...]", "/ayuda [tema:topic...]"],
+        slash=["/help [comando:topic]", "/ayuda [comando:topic]"],
         examples=[
             "¿qué puedes hacer?",
             "ayuda",
