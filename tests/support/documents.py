@@ -18,6 +18,7 @@ _SLIDES = (
 )
 LINK = "https://example.com/pagar"
 """Where the relation `r4` of a `docx` leads, and `r1` of a sheet."""
+_MANIFEST = 'xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0"'
 _TYPEWRITER = "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>"
 _SHEETS = f'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="{_RELATIONS}"'
 
@@ -83,6 +84,13 @@ def _relations(*pairs):
     return f'<Relationships xmlns="{namespace}">{"".join(rows)}</Relationships>'
 
 
+def _content_types(kinds):
+    office = "application/vnd.openxmlformats-officedocument"
+    rows = "".join(f'<Override PartName="/{name}" ContentType="{office}.{kind}+xml"/>' for name, kind in kinds.items())
+    namespace = "http://schemas.openxmlformats.org/package/2006/content-types"
+    return f'<Types xmlns="{namespace}"><Default Extension="xml" ContentType="application/xml"/>{rows}</Types>'
+
+
 def paragraph(text, extra=""):
     return f"<w:p><w:r><w:t>{text}</w:t>{extra}</w:r></w:p>"
 
@@ -121,6 +129,8 @@ def pptx(*slides):
     for n, (text, notes) in zip(numbers, slides, strict=True):
         parts[f"ppt/slides/slide{n}.xml"], parts[f"ppt/notesSlides/n{n}.xml"] = slide(text), slide(notes)
         parts[f"ppt/slides/_rels/slide{n}.xml.rels"] = _relations(("notesSlide", f"../notesSlides/n{n}.xml"))
+    kinds = {f"ppt/slides/slide{n}.xml": "presentationml.slide" for n in numbers}
+    parts["[Content_Types].xml"] = _content_types({"ppt/presentation.xml": "presentationml.presentation.main", **kinds})
     return zipped(parts)
 
 
@@ -142,12 +152,9 @@ def xlsx(name, rows, *, before="", after="", state="visible", book="", **beside)
     own = {code: 200 + n for code, n in formats.items() if isinstance(code, str)}
     codes = "".join(f'<numFmt numFmtId="{n}" formatCode={quoteattr(code)}/>' for code, n in own.items())
     styles = "".join(f'<xf numFmtId="{own.get(code, code)}"/>' for code in formats)
-    kinds = "http://schemas.openxmlformats.org/package/2006/content-types"
-    main = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
     return zipped(
         {
-            "[Content_Types].xml": f'<Types xmlns="{kinds}"><Override PartName="/xl/workbook.xml" '
-            f'ContentType="{main}"/></Types>',
+            "[Content_Types].xml": _content_types({"xl/workbook.xml": "spreadsheetml.sheet.main"}),
             "_rels/.rels": _relations(("officeDocument", "xl/workbook.xml")),
             "xl/workbook.xml": f'<workbook {_SHEETS}>{book}<sheets><sheet name="{name}" sheetId="1" state="{state}" '
             'r:id="r1"/></sheets></workbook>',
@@ -169,12 +176,13 @@ def opendocument(kind, body, manifest="", styles=""):
     names = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in prefixes)
     names += ' xmlns:xlink="http://www.w3.org/1999/xlink"'
     content = f"<office:automatic-styles>{styles}</office:automatic-styles>"
+    entry = '<manifest:file-entry manifest:full-path="content.xml" manifest:media-type="text/xml"/>'
     content += f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
     return zipped(
         {
             "mimetype": f"application/vnd.oasis.opendocument.{kind}",
             "content.xml": f"<office:document-content {names}>{content}</office:document-content>",
-            "META-INF/manifest.xml": f"<manifest>{manifest}</manifest>",
+            "META-INF/manifest.xml": f"<manifest {_MANIFEST}>{manifest}{entry}</manifest>",
         }
     )
 

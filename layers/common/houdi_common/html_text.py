@@ -43,6 +43,8 @@ class _Element:
     pieces: list[str] = field(default_factory=list)
     cells: list["_Element"] = field(default_factory=list)
     """A row's."""
+    items: int = 0
+    """A list's, so far."""
     has_table: bool = False
     """A row that holds another table only lays out the page."""
     below: dict[int, tuple[str, int]] = field(default_factory=dict)
@@ -140,10 +142,16 @@ class _Reader(HTMLParser):
         if element.tag == "tr":
             return text + self._row(element, self._open[self._nearest(("table",))])
         if element.tag == "li":
-            return ("- " if self._whole else "• ") + text.lstrip(_BLANK)
+            return self._bullet(self._open[self._nearest(("ol", "ul"))]) + text.lstrip(_BLANK)
         if element.tag == "a":
             return linked(label := text.rstrip(_BLANK), element.attributes.get("href", "")) + text[len(label) :]
         return text
+
+    def _bullet(self, holder: _Element) -> str:
+        holder.items += 1
+        if holder.tag == "ol":
+            return f"{holder.span('start') + holder.items - 1}. "
+        return "- " if self._whole else "• "
 
     def _row(self, element: _Element, table: _Element) -> str:
         texts = ["".join(cell.pieces) for cell in element.cells]

@@ -15,13 +15,14 @@ _SWITCHES = {
     "deleted": Mark.DELETED,
     "revised": Mark.INSERTED,
     "v": Mark.HIDDEN,
-    "super": Mark.RAISED,
-    "sub": Mark.LOWERED,
+    **dict.fromkeys(("super", "up"), Mark.RAISED),
+    **dict.fromkeys(("sub", "dn"), Mark.LOWERED),
 }
 _RESETS = {"plain": set(Mark), "nosupersub": {Mark.RAISED, Mark.LOWERED}}
 _FORMATTING = re.compile(
     rf"\\[\\{{}}]|[{{}}]|\\({'|'.join([*_SWITCHES, *_RESETS])}|par|line|cell|row|trowd|clvmrg|cellx)(?![a-z])(-?\d*) ?"
 )
+_LINK = re.compile(r'HYPERLINK\s+"(https?://[^"\s]{1,300})"')
 _CELL_END = "\ufde0"
 """striprtf's own is a bar, which a cell's text can have too."""
 
@@ -33,7 +34,8 @@ def read(data: bytes) -> Reading:
     encoding = _CODE_PAGES[system[1]] if system else "cp1252"
     text = rtf_to_text(_with_marks(_with_asides(source)), encoding, errors="replace")  # type: ignore[no-untyped-call]
     lines = (row(line.split(_CELL_END)) if _CELL_END in line else line + "\n" for line in text.split("\n"))
-    return "", [Part("".join(lines))]
+    links = (f"[enlace] {address}\n" for address in dict.fromkeys(_LINK.findall(source)) if address not in text)
+    return "", [Part("".join([*lines, *links]))]
 
 
 def _with_marks(source: str) -> str:
@@ -49,7 +51,8 @@ def _with_marks(source: str) -> str:
         elif text == "}" and len(groups) > 1:
             groups.pop()
         elif word in _SWITCHES:
-            groups[-1] = before - {_SWITCHES[word]} if token[2] == "0" else before | {_SWITCHES[word]}
+            is_off = token[2] in (("0", "1", "2", "3", "4") if word in ("up", "dn") else ("0",))  # Half points.
+            groups[-1] = before - {_SWITCHES[word]} if is_off else before | {_SWITCHES[word]}
         elif word in _RESETS:
             groups[-1] = before - _RESETS[word]
         elif word in ("trowd", "clvmrg", "cellx"):

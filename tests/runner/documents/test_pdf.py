@@ -65,6 +65,17 @@ def test_a_page_with_no_header_and_only_credits_follows_the_page_before(align, s
     assert cells(second) == [HEADER, *ROWS[::2]] and "sigue la tabla" in second and "sigue" not in first
 
 
+def test_the_top_of_a_page_is_not_taken_for_the_header_of_the_rows_under_it():
+    top = at(40, 720, "Banco Sur") + at(480, 720, "Extracto")
+    second = texts(pdf(page([HEADER, *ROWS]), top + page(ROWS[::2])), "pdf")[1]
+    assert second.startswith("Banco Sur | Extracto\n") and cells(second) == [HEADER, *ROWS[::2]]
+
+
+def test_headings_on_the_right_of_amounts_on_the_left():
+    header = b"".join(at(x + 55 * (x > 200), 718, text) for x, text in zip(LEFTS, HEADER, strict=True))
+    assert cells(texts(pdf(header + page(ROWS)), "pdf")[0]) == [HEADER, *ROWS]
+
+
 def test_a_column_that_is_empty_throughout_keeps_its_place():
     assert cells(texts(pdf(page([HEADER, *ROWS[::2]], right)), "pdf")[0]) == [HEADER, *ROWS[::2]]
 
@@ -77,6 +88,14 @@ def test_wrapped_and_overlong_descriptions_do_not_move_an_amount():
         ["04/03", "Transferencia de un nombre larguísimo", *ROWS[2][2:]],
     ]
     assert cells(texts(pdf(page(rows, step=12)), "pdf")[0]) == rows
+
+
+def test_an_amount_centred_beside_a_wide_wrapped_text_keeps_its_column():
+    wrapped = at(100, 685, "m" * 44, font="M") + at(470, 679, "9,00") + at(100, 673, "de marzo")
+    header = at(40, 700, "Día") + at(100, 700, "Concepto") + at(400, 700, "Debe") + at(470, 700, "Haber")
+    last = at(40, 655, "06/03", font="M") + at(73, 655, "Compra grande", font="M") + at(400, 655, "5,00")
+    rows = cells(texts(pdf(header + wrapped + last), "pdf")[0])
+    assert rows[2] == ["", "", "", "9,00"] and rows[-1] == ["06/03", "Compra grande", "5,00", ""]
 
 
 def test_rulings_part_cells_that_all_but_touch():

@@ -32,7 +32,7 @@ class Grid:
         spanning = self._gather(lines)
         self._join_split_texts(spanning)
         base = self._header[0].words[0].base
-        self._give_headings(header, [x for x, top, bottom in walls if top <= base <= bottom])
+        self._give_headings(header, [x for x, top, bottom in walls if top <= base <= bottom], self._side(lines))
 
     def cells(self, line: Line) -> list[str]:
         cells: list[list[Phrase]] = [[] for _ in self.columns]
@@ -71,21 +71,36 @@ class Grid:
                 first.absorb(second)
                 self.columns.remove(second)
 
-    def _give_headings(self, header: int, walls: list[float]) -> None:
-        """A heading on the left of a wide column, and amounts on its right, do not even touch."""
-        for column in [column for column in self.columns if header not in column.lines]:
-            place = self.columns.index(column)
-            free = [
-                other
-                for other in (*self.columns[max(place - 1, 0) : place], *self.columns[place + 1 : place + 2])
-                if header in other.lines
-                and max(other.lines) == header
-                and not any(min(other.right, column.right) < x < max(other.left, column.left) for x in walls)
-            ]
-            if free:
-                heading = free[0] if column.of_amounts else free[-1]
-                column.absorb(heading)
-                self.columns.remove(heading)
+    def _side(self, lines: list[Line]) -> int:
+        """Where the rest of an amount's column lies: -1 if amounts are set to the right, 1 if to the left, or 0."""
+        amounts = [phrase for line in lines for phrase in line if phrase.is_amount]
+        votes = 0
+        for column in (column for column in self.columns if column.of_amounts):
+            own = [phrase for phrase in amounts if column.left <= phrase.left < column.right]
+            slack = 0.3 * own[0].words[0].size if own else 0
+            votes += sum((p.left - column.left < slack) - (column.right - p.right < slack) for p in own)
+        return (votes > 0) - (votes < 0)
+
+    def _pairs(self, header: int, walls: list[float], side: int) -> list[tuple[Column, Column]]:
+        """Each column that has no heading, with the lone heading beside it. Texts start at their column's left."""
+        pairs: list[tuple[Column, Column]] = []
+        for place, column in enumerate(self.columns):
+            for step in () if header in column.lines else (side,) if column.of_amounts else (1, -1):
+                other = self.columns[place + step] if 0 <= place + step < len(self.columns) else column
+                is_parted = any(min(other.right, column.right) < x < max(other.left, column.left) for x in walls)
+                is_taken = any(other is heading for _, heading in pairs)
+                if max(other.lines) == header and not (is_parted or is_taken or other is column):
+                    pairs.append((column, other))
+                    break
+        return pairs
+
+    def _give_headings(self, header: int, walls: list[float], side: int) -> None:
+        """A heading on one side of a wide column, and amounts on the other, do not even touch."""
+        ways = [self._pairs(header, walls, each) for each in ((-1, 1) if side <= 0 else (1, -1))]
+        self.doubtful |= not side and len(ways[0]) == len(ways[1]) and ways[0] != ways[1]
+        for column, heading in max(ways, key=len):
+            column.absorb(heading)
+            self.columns.remove(heading)
         headed = [header in column.lines for column in self.columns if column.of_amounts and len(column.lines) > 1]
         is_a_header = not any(phrase.is_amount for phrase in self._header) and len(self._header) > 2
         self.doubtful |= is_a_header and any(headed) and not all(headed[headed.index(True) :])

@@ -51,19 +51,23 @@ class Layout:
 
     def _table(self, block: list[Line], walls: list[Wall]) -> str:
         header = _header(block)
-        earlier, context = self._continued(block) if header is None else (None, [])
+        first = next((n for n, line in enumerate(block) if _has_amounts(line)), 0)
+        is_headed = header is not None and _names_every_column(block[header], block[first:])
+        earlier, context = (None, []) if is_headed else self._continued(block[first:])
+        notes = []
+        if earlier:  # What stands above its first amount is the top of the page.
+            notes, block, header = [_row([phrase.text for phrase in line]) for line in block[:first]], block[first:], 0
         grid = Grid(context + block, header or 0, [] if context else walls)
         rows = [grid.cells(line) for line in block]
-        notes = []
         if earlier:
-            notes = [_CONTINUED, _row(grid.cells(context[0]))]
+            notes += [_CONTINUED, _row(grid.cells(context[0]))]
             earlier.page = self._page
-        elif header is not None:
+        elif not is_headed and any(table.page < self._page for table in self._earlier) and _takes_turns(grid):
+            grid.doubtful = True
+        if header is not None and not earlier:
             self._earlier = [_Table(block[header : header + _REMEMBERED_ROWS], self._page), *self._earlier]
             del self._earlier[_REMEMBERED_TABLES:]
-        elif len(rows) > 2 and self._page > 1 and _takes_turns(grid):
-            grid.doubtful = True
-        return "\n".join([*[_DOUBTFUL] * grid.doubtful, *notes, *map(_row, rows)])
+        return "\n".join([*notes, *[_DOUBTFUL] * grid.doubtful, *map(_row, rows)])
 
     def _continued(self, block: list[Line]) -> tuple[_Table | None, list[Line]]:
         """The table that these rows belong to, and its first lines, moved to where this page has its margin."""
@@ -73,8 +77,9 @@ class Layout:
             for shift in (0, min(line[0].left for line in block) - min(line[0].left for line in table.lines[1:])):
                 context = [[_moved(phrase, shift) for phrase in line] for line in table.lines]
                 sample = [phrase for line in block[:_REMEMBERED_ROWS] if len(line) > 1 for phrase in line]
-                fitting = sum(_lines_up(phrase, context) for phrase in sample)
-                if fitting >= 0.7 * len(sample) and any(phrase.is_amount for phrase in sample):
+                fitting = sum(_lines_up(phrase, context) or _is_under(phrase, context[0]) for phrase in sample)
+                starts_alike = any(_lines_up(line[0], context) for line in block[:_REMEMBERED_ROWS])
+                if fitting >= 0.7 * len(sample) and starts_alike and any(phrase.is_amount for phrase in sample):
                     return table, context
         return None, []
 
@@ -114,7 +119,7 @@ def _goes_on(block: list[Line], line: Line, singles: int) -> bool:
     if word.base - block[-1][0].words[0].base > _ROW_GAP * word.size:
         return False
     is_narrow = line[0].right - line[0].left < 0.7 * (last[-1].right - last[0].left)
-    return len(line) > 1 or (singles < _WRAPPED_LINES and is_narrow)
+    return len(line) > 1 or (singles < _WRAPPED_LINES and (is_narrow or last[0].left + word.size < line[0].left))
 
 
 def _trimmed(block: list[Line]) -> list[Line]:
@@ -205,6 +210,12 @@ def _header(block: list[Line]) -> int | None:
     return header if header is not None and len(block[header]) > 1 and header + 1 < len(block) else None
 
 
+def _names_every_column(header: Line, rows: list[Line]) -> bool:
+    """The first column may go without a name."""
+    has_corner = header[0].left > rows[0][0].right
+    return len(header) + has_corner >= median([len(line) for line in rows if len(line) > 1] or [0])
+
+
 def _takes_turns(grid: Grid) -> bool:
     """Whether some column of amounts is often empty, as debits and credits are."""
     counts = [len(column.lines) for column in grid.columns if column.of_amounts]
@@ -220,6 +231,11 @@ def _lines_up(phrase: Phrase, lines: list[Line]) -> bool:
         for line in lines
         for other in line
     )
+
+
+def _is_under(phrase: Phrase, header: Line) -> bool:
+    """One heading, and no other."""
+    return sum(heading.left < phrase.right and phrase.left < heading.right for heading in header) == 1
 
 
 def _share_lined_up(line: Line, others: list[Line]) -> float:

@@ -11,6 +11,7 @@ _CELL_GAP = 0.7
 _JOINS_WHAT_FOLLOWS = re.compile(r"[-•·▪●○◦■–*\uf000-\uf0ff]|\(?\w{1,3}\)|\d{1,2}\.|-?(?:[A-Z]{0,3}\$|S/\.?)")
 """A bullet, an item's number, or a currency set apart from its amount."""
 YEAR = re.compile(r"(?:19|20)\d\d")
+_DATE = re.compile(r"\d{1,4}[-/]\w{1,3}(?:[-/]\d{1,4})?")
 _WITH_CENTS = re.compile(r"-?\d[\d.,]*[.,]\d\d-?")
 
 
@@ -82,6 +83,8 @@ def _phrases(row: list[Word], walls: list[float]) -> Line:
             joined[-1] += run
         else:
             joined.append(run)
+    if len(joined) > 1 and len(joined[0]) > 1 and _DATE.fullmatch(joined[0][0].text):
+        joined[:1] = joined[0][:1], joined[0][1:]  # Set to the right of its column, a date touches the next.
     return [Phrase.of(words) for words in joined]
 
 

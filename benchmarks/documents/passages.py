@@ -1,6 +1,6 @@
-"""What long documents and heavy pages cost, and how often a question finds its page.
+"""How often a question finds its page in a long document, and what that and a heavy web page cost.
 
-Run from the repository's root: python -m benchmarks.documents
+Run from the repository's root: python -m benchmarks.documents.passages
 """
 
 import random
@@ -11,7 +11,7 @@ from houdi.features.web.article import article_of
 from houdi.features.web.fetch import Fetched
 from houdi_common.work.documents import Document
 from houdi_runner.documents.extract import extract
-from tests.support.documents import docx, paragraph, pdf, xlsx
+from tests.support.documents import pdf
 
 PAGES, BUDGET = 300, 15_000
 FILLER = (
@@ -46,13 +46,8 @@ def main():
     for place, (fact, _) in zip(places, FACTS, strict=True):
         pages[place] += f"\n{fact}"
     lines = [line for page in pages for line in page.splitlines()]
-    files = {
-        f"PDF of {PAGES} pages": pdf(*pages),
-        "The same text as docx": docx("".join(map(paragraph, lines))),
-        "xlsx of 50,000 rows": xlsx("Ventas", [[f"cliente {n}", n, n / 7] for n in range(50_000)]),
-    }
-    read = [timed(name, lambda data=data: Document(**extract(data, ""))) for name, data in files.items()]
-    chosen = timed(f"{len(FACTS)} questions", lambda: [select(read[0], question, BUDGET) for _, question in FACTS])
+    document = Document(**extract(pdf(*pages), "pdf"))
+    chosen = timed(f"{len(FACTS)} questions", lambda: [select(document, question, BUDGET) for _, question in FACTS])
     missed = [question for (fact, question), one in zip(FACTS, chosen, strict=True) if fact not in one.text]
     print(f"Found {len(FACTS) - len(missed)} of {len(FACTS)}. Missed: {missed}")
     html = "<html><body><article>" + "".join(f"<div><p>{line}</p></div>" for line in lines * 2)

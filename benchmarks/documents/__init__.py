@@ -1,0 +1,1 @@
+"""Reading documents: cost, the choice of libraries, and the choice of passages."""
