@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from houdi.base.transaction import Transaction
+from houdi.chats.feed import ASSISTANTS_NUMBER
 from houdi.console import site
 from houdi.console.actions import SIGN_IN
 from houdi.roster.people import Admission, Role, admission_key
@@ -201,6 +202,7 @@ def test_a_link_is_given_only_in_private_and_to_members(world):
     assert "hace falta ser miembro" in world.send("/console", user=777, chat=3)
     world.send("/task add en 1 minuto | /console")
     assert "/console/enter" not in world.wait(61)
+    assert "Otro asistente no puede" in world.send("/console", chat=ASSISTANTS_NUMBER)
     world.send("/panic on")
     assert "solo funciona en el equipo" in world.send("dame el enlace de la consola")
 

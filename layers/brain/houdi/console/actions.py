@@ -12,6 +12,7 @@ from houdi.chats.feed import FETCHED
 from houdi.chats.risk import Risk
 from houdi.console import sessions
 from houdi.console.settings import ConsoleSettings
+from houdi.policy import assistants
 from houdi.roster import people
 from houdi.spanish.hearing import matching
 from houdi_common.limits import console as limits
@@ -23,6 +24,8 @@ SIGN_IN = "/console/enter/"
 def unavailable(ctx: Context) -> str | None:
     if not ctx.settings(ConsoleSettings).houdi_console_enabled:
         return "La consola está desactivada. Se activa con `HOUDI_CONSOLE_ENABLED=true`."
+    if assistants.is_asking(ctx):
+        return "Otro asistente no puede usar la consola."
     if ctx.turn.message.group:
         return "Pídemelo por privado: aquí lo vería cualquiera."
     return "Una tarea programada no puede usar la consola." if ctx.turn.message.origin == "schedule" else None

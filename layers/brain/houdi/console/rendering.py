@@ -13,6 +13,7 @@ import jinja2
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
+from houdi.chats.feed import ASSISTANTS_CHAT
 from houdi.chats.panic import panic_state
 from houdi.console import acting, markup
 from houdi.console.visit import Outcome, Visit
@@ -135,6 +136,8 @@ def _address(visit: Visit, path: str, **changes: object) -> str:
 
 
 def _channel(chat: str) -> str:
+    if chat == ASSISTANTS_CHAT:
+        return "otro asistente"
     name = chat.partition(":")[0]
     return {**CHANNEL_NAMES, "console": "la consola", "system": "segundo plano"}.get(name, name)
 

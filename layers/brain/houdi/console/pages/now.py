@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 
 from houdi.base.ids import digest
 from houdi.chats.chat import Wait
+from houdi.chats.feed import ASSISTANTS_CHAT
 from houdi.chats.jobs import StoredJob, jobs_of
 from houdi.chats.risk import Risk
 from houdi.chats.state import Proposal, Turn, turn_key
@@ -33,6 +34,10 @@ class Pending:
     @property
     def on_host(self) -> bool:
         return self.proposal.setting != digest([])
+
+    @property
+    def can_stand(self) -> bool:
+        return self.proposal.can_stand and self.chat != ASSISTANTS_CHAT
 
     @property
     def is_a_precaution(self) -> bool:
