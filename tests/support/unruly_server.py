@@ -23,7 +23,7 @@ def note(line):
 
 def tools():
     """`FOLDER/tools.json` adds some, or describes them anew."""
-    names = ("env", "hang", "crash", "fail", "refuse", "long", "read", "write")
+    names = ("env", "hang", "crash", "fail", "refuse", "long", "cut", "read", "write")
     found = {name: {"name": name, "description": f"Does {name}.", "inputSchema": {"type": "object"}} for name in names}
     found["echo"] = {"name": "echo", "description": "Repeats a text.", "inputSchema": TEXT}
     for tool in json.loads((FOLDER / "tools.json").read_text()) if (FOLDER / "tools.json").exists() else []:
@@ -38,13 +38,15 @@ def call(name, arguments):
         note(f"child {subprocess.Popen(['sleep', '600'], start_new_session=True).pid}")
         time.sleep(600)
     if name == "crash":
-        sys.exit("se rompió")
+        sys.exit("\x1b[31mse rompió\x1b[0m [aquí](http://x)")
     if name in ("read", "write"):
         path = Path(arguments["path"])
         try:
             return path.read_text() if name == "read" else str(path.write_text("escrito"))
         except OSError as error:
             return f"no pude: {error.strerror}"
+    if name == "cut":
+        return "medio emoji \ud83d, y uno entero 😀"
     if name == "env":
         return json.dumps(dict(os.environ))
     return "".join(f"línea {n}\n" for n in range(2000)) if name == "long" else arguments.get("text", "")

@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import re
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -18,7 +19,7 @@ from houdi_common import __version__
 from houdi_common.causes import cause_of
 from houdi_common.limits import plugins as limits
 from houdi_common.ports import Json
-from houdi_common.text import duration_in_words, shorten
+from houdi_common.text import duration_in_words, shorten, visible
 from houdi_runner.errors import Failed, Unknown
 from houdi_runner.plugins.config import Server
 from houdi_runner.plugins.known import Tool, digest
@@ -35,7 +36,8 @@ logging.getLogger("client").setLevel(logging.CRITICAL + 1)
 _INHERITED = ("HOME", "LOGNAME", "PATH", "USER", "LANG", "TZ")
 _SHOWN_CHARS = 600
 _NAME_CHARS = 128
-_NOT_REPEATED = "No sé si la herramienta llegó a actuar: el resultado es desconocido, y no repetí la llamada."
+_COLOUR = re.compile(r"\x1b\[[\d;]*m|\r")
+NOT_REPEATED = "No sé si la herramienta llegó a actuar: el resultado es desconocido, y no repetí la llamada."
 
 
 class Connection:
@@ -105,7 +107,7 @@ class Connection:
                         raise
                     result = types.CallToolResult(content=[types.TextContent(text=error.message)], is_error=True)
         except Failed as error:
-            raise Unknown(f"{error}\n{_NOT_REPEATED}") from None
+            raise Unknown(f"{error}\n{NOT_REPEATED}") from None
         return result
 
     async def follow(self, link: types.ResourceLink) -> list[Any]:
@@ -147,7 +149,7 @@ class Connection:
         self.hung = self.is_open
         self.end(f"no respondió en {duration_in_words(seconds)}")
         printed = self._process.said.decode(errors="replace") if self._process else ""
-        said = self._around.mask(printed).strip()[-_SHOWN_CHARS:]
+        said = visible(self._around.mask(_COLOUR.sub("", printed)).strip()[-_SHOWN_CHARS:], keep="\n\t")
         raise Failed(f"El servidor «{self.server.name}» {self.why_over}." + (f" Dijo:\n{said}" if said else ""))
 
     def _transport(self, temporary: str) -> Any:

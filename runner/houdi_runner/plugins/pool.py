@@ -11,10 +11,10 @@ from mcp import types
 
 from houdi_common.limits import plugins as limits
 from houdi_common.ports import Json
-from houdi_runner.errors import Failed
+from houdi_runner.errors import Failed, Unknown
 from houdi_runner.plugins import known
 from houdi_runner.plugins.config import Server
-from houdi_runner.plugins.connection import Connection
+from houdi_runner.plugins.connection import NOT_REPEATED, Connection
 from houdi_runner.plugins.known import Known
 from houdi_runner.plugins.surroundings import Surroundings
 from houdi_runner.sandbox.client import Stop
@@ -92,4 +92,8 @@ class Pool:
         try:
             return future.result()
         except Failed as error:
-            raise type(error)(f"{stop.reason} {error}".strip()) from None
+            if not stop.reason:
+                raise
+            raise (
+                Unknown(f"{stop.reason} {NOT_REPEATED}") if isinstance(error, Unknown) else Failed(stop.reason)
+            ) from None

@@ -3,6 +3,7 @@
 The SDK's own hides the process, so it could not be stopped at once, and reads a line of any length.
 """
 
+import json
 import os
 import signal
 from collections.abc import AsyncIterator, Callable
@@ -16,10 +17,10 @@ from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp.shared.message import SessionMessage
-from mcp.types import jsonrpc_message_adapter
+from mcp.types import JSONRPCMessage, jsonrpc_message_adapter
 
 from houdi_common.limits import plugins as limits
-from houdi_common.text import size_in_words
+from houdi_common.text import size_in_words, well_formed
 
 Streams = tuple[MemoryObjectReceiveStream[SessionMessage | Exception], MemoryObjectSendStream[SessionMessage]]
 
@@ -68,8 +69,8 @@ class ServerProcess:
             while stray <= limits.STRAY_LINES:
                 line = await lines.receive_until(b"\n", limits.MESSAGE_BYTES)
                 try:
-                    message = jsonrpc_message_adapter.validate_json(line.decode(errors="replace"), by_name=False)
-                except ValueError:
+                    message = _message_in(line.decode("utf-8-sig", "replace"))
+                except (ValueError, RecursionError):
                     self._keep(line + b"\n")
                     stray += 1
                 else:
@@ -118,6 +119,12 @@ class ServerProcess:
                 await _exited(process)
         with anyio.move_on_after(_GRACE_SECONDS), suppress(*_GONE):
             await process.aclose()
+
+
+def _message_in(line: str) -> JSONRPCMessage:
+    """A server in JavaScript that cuts a text may cut an emoji in two, which the SDK's parser refuses."""
+    text = well_formed(json.dumps(json.loads(line), ensure_ascii=False)) if "\\ud" in line.lower() else line
+    return jsonrpc_message_adapter.validate_json(text, by_name=False)
 
 
 async def _exited(process: Process) -> None:

@@ -1,11 +1,13 @@
 """Starting a program that cannot open some paths, and is otherwise free: `[*command(paths), program, *arguments]`.
 
 Landlock cannot deny, so the program is granted the hidden paths' siblings. It therefore cannot create, or later read, a
-new entry directly in one of their parent folders. It cannot reach other processes' `/proc` or gain privileges either.
+new entry directly in one of their parent folders. It cannot reach other processes' `/proc` or gain privileges either,
+and it is told to end when the thread that started it does.
 """
 
 import json
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -27,6 +29,7 @@ def become(paths: str, program: str, *arguments: str) -> None:
     reach = Reach(["/", *besides], map(os.path.realpath, hidden))
     with_other_mounts(reach, Mounts())
     kernel.drop_system_privileges()
+    kernel.prctl(kernel.SET_PARENT_DEATH_SIGNAL, signal.SIGTERM)
     landlock.hide(landlock.version(), reach.grants())
     for path in [program] if "/" in program else [os.path.join(folder, program) for folder in search]:
         if os.path.isfile(path):

@@ -6,6 +6,7 @@ import sys
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
+SET_PARENT_DEATH_SIGNAL = 1
 SET_CHILD_SUBREAPER = 36
 _SET_NO_NEW_PRIVS = 38
 _DROP_BOUNDING_CAPABILITY = 24

@@ -54,7 +54,7 @@ def test_removing_it_stops_it(world, server):
 @pytest.mark.both_backends
 def test_a_call_that_crashes_it_is_unknown_and_not_repeated(world, server):
     heard = approved(world, "/mcp call uno crash")
-    assert "terminó (código 1)" in heard and "se rompió" in heard and "desconocido" in heard
+    assert "terminó (código 1)" in heard and "se rompió \\[aquí]" in heard and "desconocido" in heard
     assert "hola" in approved(world, ECHO)
     assert server.calls == ["crash", "echo"]
 
@@ -131,6 +131,10 @@ def test_it_gets_only_its_own_environment_and_its_keys_stay_on_the_host(world, s
 def test_a_tools_error_is_an_answer(world, server, tool, answer):
     heard = approved(world, f"/mcp call uno {tool}")
     assert "devolvió un error" in heard and answer in heard and "desconocido" not in heard
+
+
+def test_half_an_emoji_does_not_lose_the_answer(world, server):
+    assert "medio emoji \ufffd, y uno entero 😀" in approved(world, "/mcp call uno cut")
 
 
 def test_a_long_result_is_paged_whole(world, server):

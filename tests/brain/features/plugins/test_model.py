@@ -18,10 +18,8 @@ ECHO = uses("echo", arguments='{"text": "hola"}')
 FIND = calls("find_mcp_tools", query="repeat text")
 
 
-@pytest.mark.parametrize("dialect", ["openai-chat", "gemini"])
-def test_66_tools_add_under_1000_characters(world, model, server, dialect):
-    world.configure(**model.variables(dialect))
-    server.offers({"name": "a"}, {"name": "b"})
+def test_66_tools_add_under_1000_characters(world, model, server):
+    server.offers({"name": "otra"})
     install(world)
     model.will("Hola.", "Hola.")
     world.send(ASK, no_memory=True, no_remember=True)

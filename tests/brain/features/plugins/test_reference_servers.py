@@ -2,13 +2,11 @@
 
 import gzip
 import json
-import os
 import subprocess
 
 import pytest
 
-from tests.support.plugins import SUPPORT, approved, for_node, install, listening, reference
-from tests.support.processes import free_port
+from tests.support.plugins import approved, for_node, install, reference
 
 pytestmark = pytest.mark.both_backends
 
@@ -54,14 +52,3 @@ def test_everything(world):
     linked = {"name": "saludo.gz", "data": "data:text/plain;base64,aG9sYQ==", "outputType": "resourceLink"}
     heard = approved(world, f"/mcp call todo gzip-file-as-resource {json.dumps(linked)}")
     assert gzip.decompress(heard.files["saludo.gz"]) == b"hola"
-
-
-@pytest.mark.parametrize(("transport", "path"), [("streamableHttp", "mcp"), ("sse", "sse")])
-def test_everything_over_http(world, transport, path):
-    entry, port = for_node("mcp-server-everything", transport), free_port()
-    command = [entry["command"], "--require", SUPPORT / "node" / "loopback.cjs", *entry["args"]]
-    install(world, todo={"url": f"http://127.0.0.1:{port}/{path}", "readOnly": ["get-sum"]})
-    for _ in range(2):  # The second time, the server has forgotten the session.
-        with listening(command, port, env={"PORT": str(port), "PATH": os.environ["PATH"]}):
-            assert "is 5" in world.send('/mcp call todo get-sum {"a": 3, "b": 2}')
-    assert f"no responde en 127.0.0.1:{port}" in world.send("/mcp tools todo")

@@ -9,7 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from houdi.actions.action import Action, Arguments, Done, Instead, Prepared
 from houdi.actions.context import Context
-from houdi.base.errors import Refusal
+from houdi.base.errors import OutcomeUnknown, Refusal
 from houdi.base.markdown import block, code, plain
 from houdi.chats.events import Invocation, Status
 from houdi.chats.risk import Risk
@@ -111,7 +111,11 @@ def _has_read_more_than_tools(ctx: Context) -> bool:
 
 def call_tool(ctx: Context, args: ToolCall) -> Done | Instead:
     work = CallTool(server=args.server, tool=args.tool, arguments=json.loads(args.arguments), version=args.version)
-    output = ctx.on_host(work)
+    try:
+        output = ctx.on_host(work)
+    except OutcomeUnknown as unknown:  # It quotes the server's last words.
+        ctx.turn.read_outside = True
+        raise OutcomeUnknown(plain(str(unknown))) from None
     again = Invocation(action=CALL.name, args=args.model_dump(exclude={"version"}) | {"check_first": True})
     if output.needs_approval:
         return Instead(again)

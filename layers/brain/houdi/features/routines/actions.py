@@ -123,6 +123,8 @@ class Written(Resolved):
 def prepare_written(ctx: Context, args: Written) -> Prepared[Written]:
     if args.replace:
         routine = _find(ctx, args.name)
+        if routine.call:
+            raise Refusal("Esa rutina llama a una herramienta, y no tiene comandos. Bórrala y guarda otra llamada.")
     else:
         _check_room(ctx, args.name)
         hosts = [check_known(ctx.settings, ctx.step, args.host)] if args.host else ctx.host_names
@@ -175,7 +177,7 @@ def prepare_run(ctx: Context, args: Resolved) -> Prepared[Resolved]:
             "Para otro equipo, ejecuta allí sus comandos y guárdalos con otro nombre."
         )
     if routine.call:
-        return _prepare_call(ctx, routine, routine.call)
+        return _prepare_call(ctx, args, routine, routine.call)
     return Prepared(
         Resolved(name=args.name, routine=routine, quiet=args.quiet),
         f"Ejecutar la rutina «{plain(routine.name)}»:\n\n{_shown(routine)}",
@@ -187,7 +189,7 @@ def prepare_run(ctx: Context, args: Resolved) -> Prepared[Resolved]:
     )
 
 
-def _prepare_call(ctx: Context, routine: Routine, call: Invocation) -> Prepared[Resolved]:
+def _prepare_call(ctx: Context, args: Resolved, routine: Routine, call: Invocation) -> Prepared[Resolved]:
     """The action is judged as if it had been asked for, so whatever would void its own approval voids the routine's."""
     action = catalog_of(ctx.services).actions[call.action]
     if reason := gate.objection(ctx, action):
@@ -196,7 +198,7 @@ def _prepare_call(ctx: Context, routine: Routine, call: Invocation) -> Prepared[
     its = action.prepare(ctx.for_host(routine.hosts[0]), action.arguments.model_validate(call.args))
     resolved = Invocation(action=action.name, args=its.args.model_dump(mode="json"))
     return Prepared(
-        Resolved(name=routine.name, routine=routine.model_copy(update={"call": resolved})),
+        args.model_copy(update={"routine": routine.model_copy(update={"call": resolved})}),
         f"Ejecutar la rutina «{plain(routine.name)}». {its.preview}",
         summary=f"rutina {routine.name}: {its.summary}",
         risk=its.risk,
@@ -215,7 +217,7 @@ def run(ctx: Context, args: Resolved) -> Done:
         action = catalog_of(ctx.services).actions[routine.call.action]
         outcome = action.run(ctx, action.arguments.model_validate(routine.call.args))
         assert isinstance(outcome, Done)
-        return outcome
+        return Done("") if args.quiet and not outcome.failed else outcome
     (result,) = ctx.on_hosts([host], RunPlan(commands=routine.commands, read_only=not routine.writes)).values()
     done = plan_done(ctx, routine.commands, result) if isinstance(result, PlanResult) else _not_run(host, result)
     worked = isinstance(result, PlanResult) and result.worked
