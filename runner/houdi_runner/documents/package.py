@@ -37,18 +37,21 @@ class Package:
             raise Unreadable(TOO_BIG)
         return parsed(self.read(name))
 
+    def chunks(self, name: str) -> Iterator[bytes]:
+        with self._zip.open(name) as part:
+            yield from iter(lambda: part.read(_CHUNK_BYTES), b"")
+
     def stream(self, name: str, *holders: str) -> Iterator[Element]:
         """For a part too large to hold whole: each of the `holders` as it starts, and their other children whole."""
         with self._zip.open(name) as part:
             _refuse_entities(part)
-            part.seek(0)
-            builder, started = TreeBuilder(), set[Element]()
-            top, parser = builder.start("top", {}), XMLParser(target=builder)
-            while chunk := part.read(_CHUNK_BYTES):
-                parser.feed(chunk)
-                yield from _take(top, holders, started, ended=False)
-            parser.close()
-            yield from _take(top, holders, started, ended=True)
+        builder, started = TreeBuilder(), set[Element]()
+        top, parser = builder.start("top", {}), XMLParser(target=builder)
+        for chunk in self.chunks(name):
+            parser.feed(chunk)
+            yield from _take(top, holders, started, ended=False)
+        parser.close()
+        yield from _take(top, holders, started, ended=True)
 
     def related(self, name: str) -> dict[str, tuple[str, str]]:
         """By id, the kind and the name of each part that this one refers to. With "", the package's own."""

@@ -56,6 +56,8 @@ class Sheet:
     """Lines that go before the rows. Reading the rows may add to them."""
     asides: str = ""
     """Comments, text boxes and charts."""
+    cells: int = 0
+    """At least this many, where the file can tell before its rows are read."""
     written: str = ""
     """All its text, if the file is text already."""
 

@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -30,6 +31,7 @@ SAVED = {
     "currency": CLEAN.replace(";1.234,50", ";$\xa01 234,50").replace("-34,40", "34,40-").replace("0,10", "0,10 $"),
     "other dates": CLEAN.replace("02/03/2027", "2-mar-27").replace("15/03/2027", "15 de marzo de 2027 18:30"),
     "iso": CLEAN.replace("02/03/2027", "2027-03-02T10:00:00Z").replace("31/03/2027", "31.03.27 11:59 p. m."),
+    "numbered days": re.sub(r"(\d\d)/(\d\d)/2027", r"2027\2\1", CLEAN).replace("20270302", "46448"),
     "english": ENGLISH,
 }
 

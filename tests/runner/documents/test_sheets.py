@@ -131,5 +131,7 @@ def test_a_cell_keeps_its_link_and_what_is_struck_of_its_text():
 
 
 def test_every_row_of_a_sheet_that_is_read_in_many_chunks_counts():
-    book = xlsx("H", [["n", "texto"], *([n, "relleno"] for n in range(5_000))])
+    rows = [["n", "texto"], *([n, "relleno"] for n in range(4_998)), [4_998, "fin"], [4_999]]
+    book = xlsx("H", rows, after='<mergeCells><mergeCell ref="B5000:B5001"/></mergeCells>')
+    assert texts(book, "xlsx")[0].endswith("4999 | fin")
     assert calculate(book, "xlsx", "SELECT count(*), sum(n) FROM datos")["rows"][1] == ["5000", "12497500"]

@@ -79,7 +79,7 @@ class Layout:
                 sample = [phrase for line in block[:_REMEMBERED_ROWS] if len(line) > 1 for phrase in line]
                 fitting = sum(_lines_up(phrase, context) or _is_under(phrase, context[0]) for phrase in sample)
                 starts_alike = any(_lines_up(line[0], context) for line in block[:_REMEMBERED_ROWS])
-                if fitting >= 0.7 * len(sample) and starts_alike and any(phrase.is_amount for phrase in sample):
+                if fitting >= 0.6 * len(sample) and starts_alike and any(phrase.is_amount for phrase in sample):
                     return table, context
         return None, []
 

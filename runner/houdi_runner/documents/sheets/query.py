@@ -59,7 +59,7 @@ def answer(sheets: Iterable[Sheet], sql: str, decimal: str) -> dict[str, Any]:
     database, loaded, taken, room = _database(), list[Table](), set[str](), [limits.TABLE_CELLS]
     schemas = []
     for sheet in sheets:
-        table = tables.table_of(sheet, _counted(sheet.rows, room), "", decimal)
+        table = tables.table_of(sheet, _counted(sheet, room), "", decimal)
         if table.numbers:
             table.name = table_name(sheet, taken)
             schemas.append(schema(sheet, table, rows_in_words(table)))
@@ -85,12 +85,12 @@ def schema(sheet: Sheet, table: Table, extent: str) -> str:
     return f"Tabla {table.name} ({source}{extent}):\n{tables.described(table)}"
 
 
-def _counted(rows: Iterable[Row], room: list[int]) -> Iterator[Row]:
-    widest = 0
-    for row in rows:
+def _counted(sheet: Sheet, room: list[int]) -> Iterator[Row]:
+    widest, is_too_large = 0, sheet.cells > room[0]
+    for row in sheet.rows:
         widest = max(widest, len(row.cells))
         room[0] -= widest
-        if room[0] < 0 or widest > 1_000:
+        if is_too_large or room[0] < 0 or widest > 1_000:
             millions = f"{limits.TABLE_CELLS / 1e6:g}"
             raise Unreadable(f"pasa de {millions} millones de celdas o de mil columnas. Divídelo, o quita columnas.")
         yield row

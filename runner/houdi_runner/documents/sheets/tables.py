@@ -22,6 +22,7 @@ _NOTHING = {"", "-", "—", "–", "$ -", "$-", "- €", "n/a", "na", "s/d", "nu
 """What stands for an empty cell among numbers or dates."""
 _GARBLED = re.compile("[A-Za-z][^\\x00-\\x7f\\xa0à-öø-ÿ’´–—][a-z]")
 """A word with an accent from the wrong code page, which no filter would match."""
+_OF_DATES = re.compile(r"(?:^|_)(?:fecha|date|dia|vencimiento)(?:_|$)")
 _TRIED = 300
 """Cells, spread over a column, that decide its kind."""
 
@@ -160,6 +161,8 @@ def _give_kinds(table: Table, decimal: str) -> None:
         kind, count = next(iter(Counter(map(_kind, tried)).most_common(1)), (TEXT, 0))
         has_codes = any(isinstance(value, str) and re.fullmatch(r"0\d+", value) for value in tried)
         column.kind = kind if 2 * count >= len(tried) and not has_codes else TEXT
+        if column.kind == NUMBER and _OF_DATES.search(column.name) and all(map(values.numbered_day, tried)):
+            column.kind, column.values = DATE, [values.numbered_day(value) or value for value in column.values]
     written = {c.name: _readings(c) for c in table.columns if c.kind != TEXT}
     in_the_file = {kind: Counter[int]() for kind in (NUMBER, DATE)}
     for column in table.columns:
@@ -233,7 +236,7 @@ def _convert(column: Column, readings: _Readings, way: int, numbers: list[int]) 
 
 def as_text(value: float | datetime | str) -> str:
     if isinstance(value, str):
-        return spelled(value)
+        return " ".join(spelled(value).split())
     return general(value) if isinstance(value, float) else value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
 
 

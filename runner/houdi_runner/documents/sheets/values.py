@@ -1,8 +1,7 @@
 """Numbers and dates as people write them in a table."""
 
 import re
-from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,8 +64,8 @@ def day(text: str) -> Day | None:
     if len(text) > 50 or not (match := _DATE.fullmatch(text.lower() if text.isascii() else fold(text))):
         return None
     first, second, third = match.group("first", "second", "third")
-    hour = int(match["hour"] or 0)
-    time = (hour % 12 + 12 * (match["half"] == "p") if match["half"] else hour, *map(int, _minutes(match)))
+    hour, minute, second_of = (int(each or 0) for each in match.group("hour", "minute", "second_of"))
+    time = (hour % 12 + 12 * (match["half"] == "p") if match["half"] else hour, minute, second_of)
     if len(first) == 4 and first.isdecimal():
         found = Day(*[_moment(first, second, third, time)] * 2)
     elif first.isalpha() or second.isalpha():
@@ -76,8 +75,14 @@ def day(text: str) -> Day | None:
     return found if any(found) else None
 
 
-def _minutes(match: re.Match[str]) -> Iterable[str]:
-    return match["minute"] or "0", match["second_of"] or "0"
+def numbered_day(value: object) -> datetime | None:
+    """A date that was saved as a number: 20270302, or a spreadsheet's count of days."""
+    text = f"{value:.15g}" if isinstance(value, float) else str(value)
+    if re.fullmatch(r"(?:19|20)\d{6}", text):
+        return _moment(text[:4], text[4:6], text[6:], (0, 0, 0))
+    if re.fullmatch(r"[2-6]\d{4}(?:[.,]\d+)?", text):
+        return datetime.fromisoformat("1899-12-30") + timedelta(seconds=round(86_400 * float(text.replace(",", "."))))
+    return None
 
 
 def _moment(year: str, month: str, day_of_month: str, time: tuple[int, ...]) -> datetime | None:

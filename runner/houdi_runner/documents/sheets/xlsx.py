@@ -19,6 +19,7 @@ _UNCALCULATED = Cell("[fórmula sin calcular]")
 _RECALCULATE = "[Hay fórmulas sin valor guardado. Abre la planilla y vuelve a guardarla.]"
 _MAY_BE_STRUCK = "[Un formato condicional puede mostrar celdas tachadas, y aquí no sé cuáles.]"
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_ROWS_START, _ROWS_END = re.compile(rb"sheetData\s*>"), re.compile(rb"</(?:\w+:)?sheetData")
 _ON = ("1", "true")
 _COLUMNS = 16_384
 
@@ -53,8 +54,8 @@ class _Workbook:
             kind, part = related[attribute(entry, "id")]
             if kind != "worksheet":
                 continue
-            around = self._around_the_cells(part)
-            sheet = Sheet(entry.get("name", ""), (), hidden=entry.get("state", "visible") != "visible")
+            around, cells = self._around_the_cells(part)
+            sheet = Sheet(entry.get("name", ""), (), hidden=entry.get("state", "visible") != "visible", cells=cells)
             sheet.hidden_columns = {
                 column
                 for each in around.findall("{*}cols/*")
@@ -71,15 +72,20 @@ class _Workbook:
             sheet.rows = grid.merged(self._rows(part, links, sheet.notes), merges)
             yield sheet
 
-    def _around_the_cells(self, part: str) -> Element:
-        """A sheet without its rows. What is merged or linked is written after them, and is needed before."""
-        xml = self._package.read(part)
-        first, last = xml.find(b"sheetData"), xml.rfind(b"sheetData")
-        if first < last:
-            xml = xml[: xml.index(b">", first) + 1] + xml[xml.rindex(b"<", 0, last) :]
-        if len(xml) > limits.XML_BYTES:
-            raise Unreadable(TOO_BIG)
-        return parsed(xml)
+    def _around_the_cells(self, part: str) -> tuple[Element, int]:
+        """A sheet without its rows, and roughly how many cells they have. What is merged or linked comes after them."""
+        kept, cells, rows_from, is_past_them = bytearray(), 0, 0, False
+        for chunk in self._package.chunks(part):
+            kept += chunk
+            cells += chunk.count(b"</c>")
+            if not rows_from and (start := _ROWS_START.search(kept, max(len(kept) - len(chunk) - 50, 0))):
+                rows_from = start.end()
+            if rows_from and not is_past_them:
+                is_past_them = bool(end := _ROWS_END.search(kept, rows_from))
+                del kept[rows_from : end.start() if end else -50]
+            if len(kept) > limits.XML_BYTES:
+                raise Unreadable(TOO_BIG)
+        return parsed(bytes(kept)), cells
 
     def _rows(self, part: str, links: dict[str, str], notes: list[str]) -> Iterator[Row]:
         @cache
