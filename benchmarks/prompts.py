@@ -14,6 +14,7 @@ from tests.support.backends import OnSqlite
 from tests.support.caching import cached_share
 from tests.support.gmail import FakeGmail
 from tests.support.models import DIALECTS, FakeModels, calls, runs
+from tests.support.plugins import install, reference
 from tests.support.world import World
 
 ANSWER = "Revisé lo que pediste y no veo nada urgente. El servicio responde bien y queda espacio de sobra. " * 3
@@ -56,7 +57,9 @@ def opened():
 def first_requests():
     with opened() as world, FakeGmail() as gmail:
         chat = 0
-        for mail, variables in (("", {}), (" with Gmail", gmail.variables())):
+        for mail, variables in (("", {}), (" with Gmail and MCP", gmail.variables())):
+            if variables:
+                install(world, reloj=reference("time"))
             for profile in ("operator", "sysadmin"):
                 world.configure(DEFAULT_AGENT=profile, **variables)
                 for text in FIRST_MESSAGES:

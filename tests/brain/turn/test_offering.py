@@ -6,7 +6,9 @@ from houdi import app
 from houdi.actions.tools import invocation_of
 from houdi.models.messages import ToolCall
 from tests.support.caching import cached_share
+from tests.support.gmail import FakeGmail
 from tests.support.models import DIALECTS, calls
+from tests.support.plugins import install, reference
 
 TALK = (
     "hola, ¿cómo estás?",
@@ -104,3 +106,16 @@ def test_a_long_history_is_read_from_the_providers_cache(world, dialect):
     for number in range(10):
         world.send(f"/ask mensaje {number}")
     assert cached_share(world.model.prompts[4:]) > 0.75  # The first of six reads nothing.
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_first_request_with_everything_switched_on_is_small(world, dialect):
+    with FakeGmail() as gmail:
+        world.configure(**gmail.variables() | world.model.variables(dialect))
+        install(world, reloj=reference("time"))
+        world.send("/agent set sysadmin")
+        world.model.will("Bien.")
+        world.send("¿podés pasar lo del dentista para un rato más tarde?")
+    (prompt,) = world.model.prompts
+    assert {"gmail_send", "call_mcp_tool", "get_weather"} <= prompt.callable
+    assert len(json.dumps(prompt.body)) < 8_000

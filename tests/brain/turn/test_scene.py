@@ -5,6 +5,7 @@ import pytest
 from houdi.chats import inbox
 from houdi.chats.events import SIDE, Notice, Reply
 from tests.support.models import calls
+from tests.support.web import FakeWeb
 from tests.support.world import ADMIN_ID
 
 
@@ -77,7 +78,7 @@ def test_a_follow_up_comes_with_the_last_answer_and_a_tool_for_it(world, first, 
     assert answer in world.send(first)
     assert f"{first}" in seen(world, f"/ask {follow_up}")
     prompt = world.model.prompts[-1]
-    assert answer in prompt.text and tool in prompt.callable and prompt.explained
+    assert answer in prompt.text and tool in prompt.callable
 
 
 @pytest.mark.parametrize("then", ["/new", "/forget ornitorrinco"])
@@ -90,3 +91,11 @@ def test_what_is_forgotten_leaves_the_view(world, then):
 def test_a_code_that_lets_someone_in_is_never_shown_to_the_model(world):
     world.send("/pair")
     assert "/pair" not in seen(world)
+
+
+def test_a_follow_up_to_the_weather_has_its_tool_explained(world):
+    with FakeWeb() as web:
+        world.configure(**web.variables())
+        world.send("clima en Rosario")
+        seen(world, "/ask ¿y mañana?")
+    assert "get_weather" in world.model.prompts[-1].explained

@@ -30,8 +30,8 @@ class InView(Slot):
 
     shown: list[Shown] = Field(default_factory=list)
     """Oldest first."""
-    domains: list[str] = Field(default_factory=list)
-    """Those in which the last turn acted."""
+    actions: list[str] = Field(default_factory=list)
+    """Those of the last turn, which the next message may follow up."""
 
 
 def add(step: Step, shown: Shown) -> None:
@@ -50,12 +50,12 @@ def current(step: Step) -> InView:
     return view
 
 
-def turn_ended(step: Step, turn: str, person: str, domains: list[str]) -> None:
+def turn_ended(step: Step, turn: str, person: str, actions: list[str]) -> None:
     view = current(step)
     for shown in view.shown:
         shown.turns_left -= shown.turn != turn and shown.person in ("", person)
-    view = InView(shown=[shown for shown in view.shown if shown.turns_left > 0], domains=domains)
-    if view.shown or view.domains:
+    view = InView(shown=[shown for shown in view.shown if shown.turns_left > 0], actions=actions)
+    if view.shown or view.actions:
         step.chat.keep(view)
     else:
         step.chat.clear(InView)

@@ -39,8 +39,8 @@ def keep_in_view(ctx: Context, action: Action[Any], answer: str) -> None:
 def turn_ended(ctx: Context, status: Status) -> None:
     if ctx.turn.message.origin == "user":
         actions = catalog_of(ctx.services).actions
-        domains = (actions[name].domain for name, _, _ in reversed(ctx.turn.outcomes) if name in actions)
-        in_view.turn_ended(ctx.step, ctx.turn.id, ctx.turn.person, list(dict.fromkeys(domains)))
+        used = (name for name, _, _ in ctx.turn.outcomes if name in actions and not actions[name].always_offered)
+        in_view.turn_ended(ctx.step, ctx.turn.id, ctx.turn.person, list(dict.fromkeys(used)))
 
 
 def lines(ctx: Context) -> list[str]:

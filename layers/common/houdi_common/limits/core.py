@@ -70,7 +70,7 @@ DECLARED_TOOLS_CHARS = 2_000
 """Tools that are declared in full, past which the optional ones are called by name."""
 TOOL_INDEX_CHARS = 1_700
 """The list of tools that the model calls by name; past this, the largest domains' are listed without arguments."""
-TOOL_GUIDE_CHARS = 1_400
+TOOL_GUIDE_CHARS = 1_200
 """Explanations of the tools that a message is likely to need, which are sent with it."""
 FIRST_REQUEST_CHARS = 7_700
 """A request with no history, as JSON, beyond which no tool is explained."""
