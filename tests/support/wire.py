@@ -189,7 +189,8 @@ class Responses(_OpenAI):
                 unanswered.append(item["call_id"])
             elif item.get("type") == "function_call_output":
                 unanswered.remove(item["call_id"])
-                prompt.messages.append(("tool", item["output"]))
+                parts = item["output"] if isinstance(item["output"], list) else [{"text": item["output"]}]
+                prompt.messages.append(("tool", "".join(part["text"] for part in parts)))
             elif "role" in item:
                 assert not unanswered, "no tool output found for function call"
                 parts = item["content"] if isinstance(item["content"], list) else [{"text": item["content"]}]

@@ -163,14 +163,17 @@ class Responses(_Client):
 def _with_breakpoints(items: list[Json]) -> list[Json]:
     """The implicit one is on the newest message, whose context is not stored, so no later turn starts the same way.
 
-    Of the two before it, one reads what the last turn wrote and the other writes for the next.
+    So the last user or tool block of each of the two turns before has one: to read, and to write for the next turn.
     """
-    asked = [item for item in items if item.get("role") == "user"]
-    for item in asked:
-        if isinstance(item["content"], str):
-            item["content"] = [{"type": "input_text", "text": item["content"]}]
-    for item in asked[-3:-1]:
-        item["content"][-1]["prompt_cache_breakpoint"] = {"mode": "explicit"}
+    starts = [place for place, item in enumerate(items) if item.get("role") == "user"]
+    fields = dict.fromkeys(starts, "content")
+    fields |= {place: "output" for place, item in enumerate(items[: starts[-1]]) if "output" in item}
+    for place, field in fields.items():
+        if isinstance(items[place][field], str):
+            items[place][field] = [{"type": "input_text", "text": items[place][field]}]
+    for start in starts[1:][-2:]:
+        last = max(place for place in fields if place < start)
+        items[last][fields[last]][-1]["prompt_cache_breakpoint"] = {"mode": "explicit"}
     return items
 
 
