@@ -19,6 +19,8 @@ _LEGACY = {
 }
 _NEVER_TEXT = ("pdf", "docx", "pptx", "xlsx", "odt", "odp", "ods")
 _HTML = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|table)")
+_EXPORT = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*<.*?<td\b")
+"""What many banks call a spreadsheet: any piece of a page that has a table."""
 _MAIL = re.compile(rb"(?im)\A(?=[\w-]+: )(?:[^\r\n]+\r?\n)*?mime-version: ")
 _ARCHIVE = "es un archivo comprimido con varios dentro, no un documento. Descomprímelo, y dime cuál leer."
 _ROTATION = re.compile(r"(?:[.-]\d[\d_-]*|\.old)$")
@@ -67,7 +69,12 @@ def _text(data: bytes, extension: str) -> Reading:
         raise Unreadable(_ARCHIVE)
     if extension in _NEVER_TEXT:
         raise Unreadable(CORRUPT)
-    if extension in ("html", "htm", "xhtml") or (extension not in ("md", "xml") and _HTML.match(data[:2_000])):
+    is_an_export = extension in ("xls", "csv") and _EXPORT.match(data[:100_000])
+    if (
+        is_an_export
+        or extension in ("html", "htm", "xhtml")
+        or (extension not in ("md", "xml") and _HTML.match(data[:2_000]))
+    ):
         text = text_of(decode(data, declared_in_markup(data)).text, whole=True)
         return "", [delimited.from_html(text) if extension in ("xls", "csv") else Part(text)]
     return plain.read(data, extension)

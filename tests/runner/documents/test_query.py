@@ -53,7 +53,7 @@ def test_accents_that_came_out_wrong_are_not_passed_over():
 
 def test_a_workbook_a_compressed_csv_and_a_banks_html_give_that_sum_too():
     rows = [line.split(";") for line in CLEAN.splitlines()]
-    html = "<table>" + "".join("<tr><td>" + "<td>".join(row) for row in rows)
+    html = "<meta charset=utf-8><table>" + "".join("<tr><td>" + "<td>".join(row) for row in rows)
     rows[1] = [(46448, 14), "Súper Sol", (1234.5, "0")]
     files = {"a.xlsx": xlsx("H", rows), "a.csv.gz": gzip.compress(CLEAN.encode()), "a.xls": html.encode()}
     assert [calculate(data, name, MARCH)["rows"][1] for name, data in files.items()] == [["1200.2"]] * 3

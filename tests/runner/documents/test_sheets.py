@@ -3,8 +3,11 @@ from datetime import date
 
 import pytest
 import xlwt
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from houdi_runner.documents.extract import calculate
+from houdi_runner.documents.sheets.shown import compiled
 from tests.support.documents import LINK, opendocument, texts, xlsx
 
 MARCH_2 = (date(2027, 3, 2) - date(1899, 12, 30)).days
@@ -135,3 +138,33 @@ def test_every_row_of_a_sheet_that_is_read_in_many_chunks_counts():
     book = xlsx("H", rows, after='<mergeCells><mergeCell ref="B5000:B5001"/></mergeCells>')
     assert texts(book, "xlsx")[0].endswith("4999 | fin")
     assert calculate(book, "xlsx", "SELECT count(*), sum(n) FROM datos")["rows"][1] == ["5000", "12497500"]
+
+
+PIECES = [
+    "0",
+    "#",
+    "?",
+    ",",
+    ".",
+    "%",
+    ";",
+    "/",
+    " ",
+    "-",
+    "@",
+    "E+",
+    '"a"',
+    "[Red]",
+    "[>5]",
+    "[h]",
+    "d",
+    "mm",
+    "ss",
+    "\\",
+]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=8), st.floats(allow_nan=False, allow_infinity=False).filter(bool))
+def test_no_format_however_odd_loses_its_cell(pieces, value):
+    assert compiled("".join(pieces))(value).text
