@@ -3,26 +3,26 @@
 import shlex
 
 from houdi_common.watching.checks import Assignment, Reading
-from houdi_runner.watching import programs
+from houdi_runner.watching.host import Host
 
 _LINES = 8
 _HEAVIEST = 'echo "Los que más usan:"; ps -eo pcpu,pmem,pid,comm --sort=-{} | head -n 6'
 
 
-def script(watch: Assignment, reading: Reading, workspace: str) -> str:
+def script(host: Host, watch: Assignment, reading: Reading) -> str:
     """Empty if there is nothing to add to the reading itself."""
     check, name = watch.check, shlex.quote(watch.check.target)
     if check.subject == "disk" and check.condition == "above" and reading.detail[:1].isdigit():
-        return _what_filled(shlex.quote(reading.mark or workspace), by_inodes="inodos" in reading.detail)
+        return _what_filled(shlex.quote(reading.mark), by_inodes="inodos" in reading.detail)
     if check.subject in ("memory", "cpu", "load"):
         return _HEAVIEST.format("pmem" if check.subject == "memory" else "pcpu")
     if check.subject == "container":
-        return _container(name)
+        return _container(host, name)
     if check.subject in ("unit", "process"):
         return _unit(name)
     if check.subject in ("http", "port") and watch.served_by:
         server = shlex.quote(watch.served_by[0])
-        return f"{_unit(server)}\n{_container(server)}"
+        return f"{_unit(server)}\n{_container(host, server)}"
     return ""
 
 
@@ -34,9 +34,8 @@ def _unit(name: str) -> str:
     )
 
 
-def _container(name: str) -> str:
-    engine = programs.engine()
-    return f'lines=$({engine} logs --tail {_LINES} {name} 2>&1) && cut -c1-160 <<<"$lines"'
+def _container(host: Host, name: str) -> str:
+    return f'lines=$({host.engine} logs --tail {_LINES} {name} 2>&1) && cut -c1-160 <<<"$lines"'
 
 
 def _what_filled(mount: str, *, by_inodes: bool) -> str:

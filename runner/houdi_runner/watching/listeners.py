@@ -8,7 +8,8 @@ from pathlib import Path
 import psutil
 
 from houdi_common.text import well_formed
-from houdi_runner.watching import measures, programs
+from houdi_runner.watching import measures
+from houdi_runner.watching.host import CannotAsk, Host
 
 _UNIT = re.compile(r"(?m)/system\.slice/(?:[^/\n]+\.slice/)*([^/\n]+)\.service")
 
@@ -33,7 +34,7 @@ def unit_of(pid: int) -> str | None:
     return None
 
 
-def served_by(port: int) -> list[str]:
+def served_by(host: Host, port: int) -> list[str]:
     names: list[str | None] = []
     if pid := listening().get(port, ("", None))[1]:
         with suppress(psutil.Error):
@@ -41,7 +42,7 @@ def served_by(port: int) -> list[str]:
             unit = unit_of(pid) if unit_of(pid) != unit_of(os.getpid()) else None
             names = [unit, Path(measures.script_of(process)).name or process.name()]
     if not names or {"docker-proxy", "conmon", "rootlessport"}.intersection(names):
-        with suppress(programs.CannotAsk):
-            rows = programs.ask(programs.engine(), "ps", "--format", "{{.Names}} {{.Ports}}").splitlines()
+        with suppress(CannotAsk):
+            rows = host.ask(host.engine, "ps", "--format", "{{.Names}} {{.Ports}}").splitlines()
             names = [row.split()[0] for row in rows if f":{port}->" in row]
     return [well_formed(name) for name in dict.fromkeys(names) if name]

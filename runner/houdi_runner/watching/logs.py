@@ -7,7 +7,6 @@ is read on until the next rotation, since its writer may keep it for a while.
 import hashlib
 import os
 import re
-import stat
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
@@ -21,7 +20,7 @@ from houdi_common.records import Record
 from houdi_common.text import fold, shorten
 from houdi_common.watching.checks import PROGRAM_NAME, Check, Reading
 from houdi_runner.watching import programs
-from houdi_runner.watching.programs import CannotAsk
+from houdi_runner.watching.host import CannotAsk, Host
 
 Open = Callable[[Path], AbstractContextManager[int]]
 """Gives a descriptor. Raises `OSError`, or `CannotAsk` for what may not be read."""
@@ -47,14 +46,14 @@ class Position(Record):
     """The journal's, or the time of a container's last line."""
 
 
-def read(check: Check, workspace: Path, open_: Open, mark: str, mask: Callable[[str], str]) -> Reading:
+def read(host: Host, check: Check, open_: Open, mark: str, mask: Callable[[str], str]) -> Reading:
     """With no mark it begins at the end."""
-    path = workspace / Path(check.target).expanduser()
-    position = Position.loads(mark) if mark else Position(source=_source_of(check.target, path))
+    path = host.seen(host.workspace / Path(check.target).expanduser())
+    position = Position.loads(mark) if mark else Position(source=_source_of(host, check.target, path))
     if position.source == "file":
         texts = _from_file(path, position, open_)
     else:
-        texts = (_from_unit if position.source == "unit" else _from_container)(check.target, position)
+        texts = (_from_unit if position.source == "unit" else _from_container)(host, check.target, position)
     count, last, wanted = 0, list[str](), _folded(check.value)
     try:
         for text in texts:
@@ -78,14 +77,14 @@ def _folded(text: str) -> str:
     return text.lower() if text.isascii() else fold(text)
 
 
-def _source_of(target: str, path: Path) -> Literal["file", "unit", "container"]:
+def _source_of(host: Host, target: str, path: Path) -> Literal["file", "unit", "container"]:
     if not re.fullmatch(PROGRAM_NAME, target) or path.exists():
         return "file"
     with suppress(CannotAsk):
-        programs.unit_properties(target)
+        programs.unit_properties(host, target)
         return "unit"
     with suppress(CannotAsk):
-        programs.inspected(target)
+        programs.inspected(host, target)
         return "container"
     raise CannotAsk(f"«{target}» no existe: no es un archivo, un servicio ni un contenedor de este equipo")
 
@@ -93,8 +92,6 @@ def _source_of(target: str, path: Path) -> Literal["file", "unit", "container"]:
 def _from_file(path: Path, position: Position, open_: Open) -> Iterator[str]:
     with open_(path) as descriptor:
         facts = os.fstat(descriptor)
-        if not stat.S_ISREG(facts.st_mode):
-            raise CannotAsk(f"«{path.name}» no es un archivo común")
         place = position.place or _place(descriptor, _start_of_last_line(descriptor, facts.st_size))
         if position.rotated:
             position.rotated = yield from _drain(path, position.rotated, open_)
@@ -147,7 +144,7 @@ def _is_same(descriptor: int, place: Place) -> bool:
     return _place(descriptor, place.offset).fingerprint == place.fingerprint
 
 
-def _from_unit(name: str, position: Position) -> Iterator[str]:
+def _from_unit(host: Host, name: str, position: Position) -> Iterator[str]:
     options = ["--no-pager", "--quiet", "--show-cursor", "--output=short-iso"]
     if position.cursor:
         options += [f"--unit={programs.checked(name)}", f"--after-cursor={position.cursor}"]
@@ -156,7 +153,7 @@ def _from_unit(name: str, position: Position) -> Iterator[str]:
             "--lines=1",
             "--system",
         ]  # It fails if the journal is closed to this user, who would see too little.
-    text, found, cursor = programs.ask("journalctl", *options).rpartition(_CURSOR)
+    text, found, cursor = host.ask("journalctl", *options).rpartition(_CURSOR)
     if found and position.cursor:
         yield text
     position.cursor = cursor.strip() if found else position.cursor
@@ -164,12 +161,10 @@ def _from_unit(name: str, position: Position) -> Iterator[str]:
         raise CannotAsk("no puedo leer el journal; el usuario del runner debe estar en el grupo systemd-journal")
 
 
-def _from_container(name: str, position: Position) -> Iterator[str]:
+def _from_container(host: Host, name: str, position: Position) -> Iterator[str]:
     since = position.cursor or f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%f}000Z"
     options = ["--timestamps", "--since", since, "--tail", str(_PROGRAM_LINES), programs.checked(name)]
-    lines = [
-        line.partition(" ") for line in programs.ask(programs.engine(), "logs", *options, with_errors=True).split("\n")
-    ]
+    lines = [line.partition(" ") for line in host.ask(host.engine, "logs", *options, with_errors=True).split("\n")]
     new = [(stamp, text) for stamp, _, text in lines if stamp[:4].isdecimal() and stamp != since]
     position.cursor = max((stamp for stamp, _ in new), default=since)
     yield "\n".join(text for _, text in new)

@@ -11,6 +11,7 @@ import psutil
 from houdi_common.causes import cause_of
 from houdi_common.text import well_formed
 from houdi_common.watching.checks import Check, Reading, unknown
+from houdi_runner.watching.host import Host
 
 _NAME_CHARS = 15
 """All that the kernel keeps of a process's name."""
@@ -20,13 +21,13 @@ _CODE_FOLLOWS = ("-c", "-e", "--eval")
 _TAKES_A_VALUE = ("-W", "-X", "-cp", "-classpath", "-r", "--require", "-d", "-o")
 
 
-def disk(check: Check, workspace: Path, mount: str) -> Reading:
+def disk(host: Host, check: Check, mount: str) -> Reading:
     """`mount` is the mount point that it was on before."""
-    path = workspace / check.target
-    if mount and mount not in {part.mountpoint for part in psutil.disk_partitions(all=True)} | {"/"}:
+    path, mounts = host.workspace / check.target, host.mounts()
+    if mount and mount not in mounts:
         return Reading(state="failing", detail=f"{mount} ya no está montado")
     try:
-        stats = os.statvfs(path)
+        stats = os.statvfs(host.seen(path))
     except OSError as error:
         return unknown(f"no pude medir el disco de «{check.target or '.'}»: {cause_of(error)}")
     used = stats.f_blocks - stats.f_bfree
@@ -35,13 +36,8 @@ def disk(check: Check, workspace: Path, mount: str) -> Reading:
     reading = check.compare(max(space, inodes) if check.condition == "above" else space)
     if inodes > space and (reading.state == "failing" or reading.borderline) and check.condition == "above":
         reading.detail = f"{inodes} % de los inodos en uso, y {space} % del espacio"
-    reading.mark = mount or _mount_of(path.resolve())
+    reading.mark = mount or well_formed(max(filter(path.resolve().is_relative_to, mounts), key=len))
     return reading
-
-
-def _mount_of(path: Path) -> str:
-    mounts = (part.mountpoint for part in psutil.disk_partitions(all=True))
-    return well_formed(max((mount for mount in mounts if path.is_relative_to(mount)), key=len, default="/"))
 
 
 def load(check: Check) -> Reading:

@@ -4,60 +4,22 @@ import json
 import os
 import re
 import shlex
-import shutil
-import subprocess
 from typing import Any
 
 from pydantic import Field
 
-from houdi_common.decoding import decode
-from houdi_common.limits import watches as limits
 from houdi_common.records import Record
-from houdi_common.text import shorten
 from houdi_common.watching.checks import PROGRAM_NAME, Check, Reading
-from houdi_runner.sandbox.client import PATH
+from houdi_runner.watching.host import CannotAsk, Host
 
 _LOOP_RESTARTS, _LOOP_SECONDS, _STABLE_SECONDS = 3, 600, 60
 """So many restarts within so long are a loop, until there has been none for a while."""
 _UNIT_PROPERTIES = "LoadState,ActiveState,SubState,Result,Type,NRestarts"
 
 
-class CannotAsk(Exception):
-    """Its text, in Spanish, says why."""
-
-
 class Restarts(Record):
     count: int
     at: list[float] = Field(default_factory=list)
-
-
-def find(program: str) -> str | None:
-    return shutil.which(program, path=f"{os.environ.get('PATH', '')}:{PATH}".lstrip(":"))
-
-
-def engine() -> str:
-    return "podman" if find("podman") and not find("docker") else "docker"
-
-
-def ask(program: str, *arguments: str, with_errors: bool = False) -> str:
-    if (path := find(program)) is None:
-        raise CannotAsk(f"este equipo no tiene {program}")
-    environment = {name: os.environ[name] for name in ("HOME", "XDG_RUNTIME_DIR") if name in os.environ}
-    try:
-        done = subprocess.run(
-            [path, *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT if with_errors else subprocess.PIPE,
-            env={**environment, "PATH": PATH, "LANG": "C.UTF-8"},
-            timeout=limits.CHECK_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise CannotAsk(f"{program} no respondió a tiempo") from None
-    if done.returncode:
-        said = " ".join(decode(done.stderr or done.stdout).text.split())
-        raise CannotAsk(f"{program} falló: {shorten(said, 200) or f'código {done.returncode}'}")
-    return decode(done.stdout).text
 
 
 def checked(name: str) -> str:
@@ -66,17 +28,17 @@ def checked(name: str) -> str:
     return name
 
 
-def unit_properties(name: str) -> dict[str, str]:
+def unit_properties(host: Host, name: str) -> dict[str, str]:
     """`is-active` would say `inactive` of a misspelt one."""
-    shown = ask("systemctl", "show", f"--property={_UNIT_PROPERTIES}", checked(name))
+    shown = host.ask("systemctl", "show", f"--property={_UNIT_PROPERTIES}", checked(name))
     properties = dict(line.split("=", 1) for line in shown.splitlines() if "=" in line)
     if properties.get("LoadState", "not-found") == "not-found" and properties.get("ActiveState") != "active":
         raise CannotAsk(f"systemd no conoce el servicio «{name}»")
     return properties
 
 
-def unit(check: Check, mark: str, now: float) -> Reading:
-    found = unit_properties(check.target)
+def unit(host: Host, check: Check, mark: str, now: float) -> Reading:
+    found = unit_properties(host, check.target)
     state, sub, result = (found.get(name, "") for name in ("ActiveState", "SubState", "Result"))
     problem = None
     if found.get("Type") == "oneshot" and state != "failed":
@@ -89,17 +51,17 @@ def unit(check: Check, mark: str, now: float) -> Reading:
     return _unless_looping(problem, "está activo", int(restarts) if restarts.isdecimal() else 0, mark, now)
 
 
-def inspected(name: str) -> Any:
+def inspected(host: Host, name: str) -> Any:
     try:
-        return json.loads(ask(engine(), "inspect", "--type", "container", checked(name)))[0]
+        return json.loads(host.ask(host.engine, "inspect", "--type", "container", checked(name)))[0]
     except CannotAsk as error:
         missing = "no such" in str(error).lower() and "no such file" not in str(error).lower()
         raise CannotAsk(f"no hay un contenedor «{name}»" if missing else str(error)) from None
 
 
-def container(check: Check, mark: str, now: float) -> Reading:
+def container(host: Host, check: Check, mark: str, now: float) -> Reading:
     try:
-        found = inspected(check.target)
+        found = inspected(host, check.target)
     except CannotAsk as error:
         if mark and str(error).startswith("no hay"):
             return Reading(state="failing", detail="ya no existe")
@@ -126,9 +88,9 @@ def _unless_looping(problem: str | None, well: str, count: int, mark: str, now: 
     return Reading(state="failing" if problem else "ok", detail=problem or well, mark=mark)
 
 
-def restart_command(check: Check) -> str:
+def restart_command(host: Host, check: Check) -> str:
     """After five starts in ten seconds, systemd refuses another until the unit's failures are reset."""
     name, sudo = shlex.quote(check.target), "" if os.geteuid() == 0 else "sudo -n "
     if check.subject == "unit":
         return f"{sudo}systemctl reset-failed {name}; {sudo}systemctl restart {name}"
-    return f"{engine()} restart {name}" if check.subject == "container" else ""
+    return f"{host.engine} restart {name}" if check.subject == "container" else ""

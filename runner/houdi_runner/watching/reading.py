@@ -2,7 +2,9 @@
 
 import logging
 import os
+import shlex
 import socket
+import stat
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -14,7 +16,7 @@ from houdi_common.decoding import decode
 from houdi_common.jobs import Job
 from houdi_common.limits import watches as limits
 from houdi_common.profiles import Profile
-from houdi_common.text import well_formed
+from houdi_common.text import head_and_tail, well_formed
 from houdi_common.watching.checks import (
     BEYOND_THE_WORKSPACE,
     LOOKING_PROFILE,
@@ -25,15 +27,19 @@ from houdi_common.watching.checks import (
     Subject,
     unknown,
 )
+from houdi_runner import masking
 from houdi_runner.errors import Failed, Refused
+from houdi_runner.looks.looking import look
 from houdi_runner.performing import Machine, Task
-from houdi_runner.sandbox.client import Stop
-from houdi_runner.watching import commands, listeners, logs, measures, programs
+from houdi_runner.sandbox.client import Stop, SupervisorLost
+from houdi_runner.watching import commands, evidence, listeners, logs, measures, programs
+from houdi_runner.watching.host import CannotAsk, Host
 from houdi_runner.work.commands import execute
 
 log = logging.getLogger("houdi.runner")
 
 Profiles = Mapping[str, Profile]
+_open_to_looks: set[tuple[int, str, str]] = set()
 
 
 def require_access(profiles: Profiles, subject: Subject) -> None:
@@ -50,7 +56,7 @@ def read(machine: Machine, profiles: Profiles, profile: str, check: Check, mark:
         reading = (
             _run(machine, profiles, profile, check, mark) if check.command else _measure(machine, check, mark, now)
         )
-    except (Failed, Unsupported, programs.CannotAsk) as error:
+    except (Failed, Unsupported, CannotAsk) as error:
         reading = unknown(str(error).removesuffix("."))
     except OSError as error:
         reading = unknown(cause_of(error))
@@ -65,17 +71,26 @@ def read(machine: Machine, profiles: Profiles, profile: str, check: Check, mark:
 
 def explain(machine: Machine, profiles: Profiles, watch: Assignment, reading: Reading) -> str:
     """The evidence of a failure. Of a recovery, it only notes what now serves the port."""
-    add_server(watch.check, reading)
-    return ""
+    host = Host.of(machine)
+    if LOOKING_PROFILE not in profiles or not watch.with_evidence:
+        return ""
+    try:
+        add_server(host, watch.check, reading)
+        script = evidence.script(host, watch, reading) if reading.state == "failing" else ""
+        seen = look(machine, script, timeout=limits.EVIDENCE_SECONDS).output if script else ""
+    except (Failed, OSError, SupervisorLost) as error:
+        log.warning("an alert leaves with no evidence: %s", type(error).__name__)
+        return ""
+    return well_formed(head_and_tail(seen.strip(), limits.EVIDENCE_CHARS))
 
 
-def add_server(check: Check, reading: Reading) -> None:
+def add_server(host: Host, check: Check, reading: Reading) -> None:
     """Behind NAT a public name is not one of this host's addresses, but then a valid certificate says it is here."""
     if reading.unreachable or not reading.address:
         return
     address, _, port = reading.address.rpartition(":")
     if listeners.is_local(address) or (int(port) in listeners.listening() and _is_served_here(check)):
-        reading.served_by = listeners.served_by(int(port))
+        reading.served_by = listeners.served_by(host, int(port))
 
 
 def _is_served_here(check: Check) -> bool:
@@ -85,26 +100,26 @@ def _is_served_here(check: Check) -> bool:
 
 
 def _masked(machine: Machine, text: str) -> str:
-    return machine.settings.mask(text)
+    return masking.mask(machine.settings.mask(text))
 
 
 def _measure(machine: Machine, check: Check, mark: str, now: float) -> Reading:
-    workspace = machine.workspace.root
+    host = Host.of(machine)
     if check.subject in ON_THE_NETWORK:
         from houdi_common.watching import network
 
         return network.read(check, partial(_resolve, network.endpoint(check)[0]), now)
     match check.subject:
         case "disk":
-            return measures.disk(check, workspace, mark)
+            return measures.disk(host, check, mark)
         case "process":
             return measures.process(check, mark)
         case "unit":
-            return programs.unit(check, mark, now)
+            return programs.unit(host, check, mark, now)
         case "container":
-            return programs.container(check, mark, now)
+            return programs.container(host, check, mark, now)
         case "log":
-            return logs.read(check, workspace, partial(_opened, machine), mark, partial(_masked, machine))
+            return logs.read(host, check, partial(_opened, machine), mark, partial(_masked, machine))
     return measures.load(check)
 
 
@@ -119,11 +134,18 @@ def _resolve(given: str, host: str, port: int) -> Sequence[str]:
 
 @contextmanager
 def _opened(machine: Machine, path: Path) -> Iterator[int]:
-    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
+    """Only a file that a look may read. A look is asked once for each, so its rules are the only ones."""
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise CannotAsk(f"«{path.name}» no es un archivo común")
+    with path.open("rb") as file:
+        facts = os.fstat(file.fileno())
+        identity = f"{facts.st_dev}:{facts.st_ino}"
+        if (key := (id(machine), os.path.realpath(path), identity)) not in _open_to_looks:
+            name = shlex.quote(str(path).removeprefix(Host.of(machine).root))
+            if look(machine, f": <{name} && stat -Lc %d:%i -- {name}").output.strip() != identity:
+                raise CannotAsk(f"no puedo leer «{path.name}»: está oculto, o fuera de HOUDI_READ_PATHS")
+            _open_to_looks.add(key)
+        yield file.fileno()
 
 
 def _run(machine: Machine, profiles: Profiles, profile: str, check: Check, mark: str) -> Reading:
@@ -139,6 +161,9 @@ def _run(machine: Machine, profiles: Profiles, profile: str, check: Check, mark:
 
 
 def _execute(machine: Machine, profile: Profile, command: str) -> tuple[int | None, str]:
+    if profile.name == LOOKING_PROFILE:
+        seen = look(machine, command, timeout=limits.CHECK_SECONDS, given=command.split())
+        return seen.exit_code, seen.output
     lines = parse_plan([command])
     profile.check(lines)
     if machine.unconfined or not (profile.workspace_only and profile.only_reads(lines)):

@@ -6,6 +6,7 @@ from houdi_common.limits import watches as limits
 from houdi_common.work.watches import Survey, Surveyed, Tried, TryCheck
 from houdi_runner.config import accepted_profiles
 from houdi_runner.performing import Task, performs
+from houdi_runner.watching.host import Host
 
 
 @performs(TryCheck)
@@ -15,8 +16,8 @@ def try_check(task: Task, work: TryCheck) -> Tried:
     profiles = accepted_profiles(task.machine.settings)
     reading.require_access(profiles, work.check.subject)
     found = reading.read(task.machine, profiles, task.job.profile, work.check, "", time.time())
-    reading.add_server(work.check, found)
-    return Tried(check=work.check, reading=found, restart=programs.restart_command(work.check))
+    reading.add_server(Host.of(task.machine), work.check, found)
+    return Tried(check=work.check, reading=found, restart=programs.restart_command(Host.of(task.machine), work.check))
 
 
 @performs(Survey)
@@ -25,6 +26,9 @@ def survey_host(task: Task, work: Survey) -> Surveyed:
 
     profiles = accepted_profiles(task.machine.settings)
     reading.require_access(profiles, "unit")
-    read = ((c, reading.read(task.machine, profiles, task.job.profile, c, "", time.time())) for c in survey.checks())
-    found = [Tried(check=check, reading=now) for check, now in (*read, *survey.ports()) if now.state == "ok"]
+    host = Host.of(task.machine)
+    read = (
+        (c, reading.read(task.machine, profiles, task.job.profile, c, "", time.time())) for c in survey.checks(host)
+    )
+    found = [Tried(check=check, reading=now) for check, now in (*read, *survey.ports(host)) if now.state == "ok"]
     return Surveyed(found=found[: 10 * limits.SUGGESTED_WATCHES])

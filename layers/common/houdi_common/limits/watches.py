@@ -32,6 +32,8 @@ CHECKS_AT_ONCE = 16
 """Checks that run side by side."""
 LOG_BYTES = 32_000_000
 """What one check reads of a log; the next one reads on."""
+EVIDENCE_SECONDS = 15
+"""The wait for the look that gathers an alert's evidence."""
 EVIDENCE_CHARS = 1_500
 """The evidence that one alert carries."""
 HEARTBEAT_GRACE_SECONDS = 3_600

@@ -1,0 +1,23 @@
+import pytest
+
+from houdi_common.jobs import Vitals
+from tests.support.watching import call, only, path_in
+
+
+@pytest.mark.both_backends
+def test_it_comes_each_morning_in_one_message_and_with_no_model(world, monkeypatch):
+    assert "a las 08:00" in world.send("mándame un resumen diario a las 8")
+    world.send("/task add mañana a las 10 | pagar la luz")
+    ping = path_in(world.send("/watch add latido copia cada 9 días"))
+    call(world, f"{ping}/fail")
+    call(world, ping)
+    for disk in (70, 72, 74):
+        monkeypatch.setattr("houdi_runner.vitals.measure", lambda _, disk=disk: Vitals(cpu=1, memory=1, disk=disk))
+        told = world.wait(6 * 3600).replies
+
+    briefing = only(told)
+    for part in ("jueves 11 de marzo", "`principal`: en línea", "su disco se llena", "10:00: pagar la luz", "`copia`"):
+        assert part in briefing
+    assert world.model.prompts == []
+    assert "Ya no" in world.send("desactiva el resumen diario")
+    assert "Resumen" not in world.wait(86_400)
