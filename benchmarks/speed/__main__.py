@@ -2,7 +2,7 @@ import os
 import platform
 import sys
 
-from benchmarks.speed import bill, cold, confinement, console, local, plugins, round_trips
+from benchmarks.speed import bill, cold, confinement, console, local, plugins, round_trips, watches
 
 PARTS = {
     "local": local.measure,
@@ -14,6 +14,8 @@ PARTS = {
     "cold": cold.measure,
     "bill": bill.measure,
     "runners": bill.measure_runners,
+    "watches": watches.measure,
+    "watches-bill": watches.measure_bill,
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

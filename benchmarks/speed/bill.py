@@ -140,22 +140,26 @@ def a_hundred_messages(world, telegram, counting):
     return counting.take() + Counter({"Lambda GB-seconds": waiting})
 
 
-def measure():
+def standing_costs():
+    """What is billed even if no handler ever runs."""
     resources = template()["Resources"].values()
     alarms = [r["Properties"] for r in resources if r["Type"] == "AWS::CloudWatch::Alarm"]
     metrics = sum(sum("MetricStat" in m for m in alarm.get("Metrics", [])) or 1 for alarm in alarms)
     mappings = sum(e["Type"] == "SQS" for r in resources for e in r.get("Properties", {}).get("Events", {}).values())
-    with on_telegram() as (world, telegram), Counting(world) as counting:
-        idle = scaled(idle_hour(world, counting, world.runner.beat), HOURS)
-        assert world.model.prompts == []
-        busy = scaled(a_hundred_messages(world, telegram, counting), HOURS / 24)
-    fixed = {
+    return {
         f"Empty polls: a runner and {mappings} event sources": (RUNNER_POLLS + mappings * MAPPING_POLLS)
         * PRICES["SQS requests"],
         f"Alarms, on {metrics} metrics": 0.10 * metrics,
         **STORED,
-        "Sweeps, heartbeats and the watchdog": dollars(idle),
     }
+
+
+def measure():
+    with on_telegram() as (world, telegram), Counting(world) as counting:
+        idle = scaled(idle_hour(world, counting, world.runner.beat), HOURS)
+        assert world.model.prompts == []
+        busy = scaled(a_hundred_messages(world, telegram, counting), HOURS / 24)
+    fixed = {**standing_costs(), "Sweeps, heartbeats and the watchdog": dollars(idle)}
     for what, cost in fixed.items():
         yield what, f"${cost:.2f}"
     yield "**Idle**", f"**${sum(fixed.values()):.2f}**"

@@ -6,7 +6,7 @@ from tests.support.watching import call, only, path_in
 
 @pytest.mark.both_backends
 def test_it_comes_each_morning_in_one_message_and_with_no_model(world, monkeypatch):
-    assert "a las 08:00" in world.send("mándame un resumen diario a las 8")
+    assert "a las 08:15" in world.send("mándame un resumen diario a las 8:15")
     world.send("/task add mañana a las 10 | pagar la luz")
     ping = path_in(world.send("/watch add latido copia cada 9 días"))
     call(world, f"{ping}/fail")
