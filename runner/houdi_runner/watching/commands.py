@@ -8,24 +8,8 @@ from houdi_common.text import shorten, size_in_words
 from houdi_common.watching.checks import Check, Reading, unknown
 
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
-_HIDDEN_ERRORS = re.compile(r"\s(?:2>>?|&>)\s*/dev/null|\s>\s*/dev/null\s+2>&1|\s2>&-")
 _SAYS_NO_WITH_1 = re.compile(r"(?:^|[|;&])\s*(?:[ezp]?grep|rg|ps|test|diff|cmp)\b[^|;&]*$")
 _EXCERPT_CHARS = 400
-
-
-def with_errors_shown(command: str) -> str:
-    return _HIDDEN_ERRORS.sub("", command)
-
-
-def refusal_in(command: str, output: str) -> str | None:
-    """The line in which one of the command's own programs says that it was refused. A log may have such lines too."""
-    words = set(re.findall(r"[\w.-]+", command)) | {"bash", "houdi"}
-    for found in re.finditer(
-        r"(?m)^([\w.-]+): .*(?:Permission denied|Operation not permitted|permiso denegado).*", output
-    ):
-        if found[1] in words:
-            return found[0]
-    return None
 
 
 def meaning(check: Check, exit_code: int | None, output: str, mark: str) -> Reading:

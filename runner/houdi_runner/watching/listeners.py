@@ -17,8 +17,8 @@ _UNIT = re.compile(r"(?m)/system\.slice/(?:[^/\n]+\.slice/)*([^/\n]+)\.service")
 def listening() -> dict[int, tuple[str, int | None]]:
     """By port: its address, and its process if this user may know it."""
     with suppress(psutil.Error):
-        sockets = (each for each in psutil.net_connections("tcp") if each.status == psutil.CONN_LISTEN and each.laddr)
-        return {each.laddr[1]: (each.laddr[0], each.pid) for each in sorted(sockets, key=lambda s: -s.family)}
+        sockets = sorted(psutil.net_connections("tcp"), key=lambda each: -each.family)  # So that IPv4 wins.
+        return {s.laddr.port: (s.laddr.ip, s.pid) for s in sockets if s.laddr and s.status == psutil.CONN_LISTEN}
     return {}
 
 

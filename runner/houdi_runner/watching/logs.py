@@ -5,6 +5,7 @@ is read on until the next rotation, since its writer may keep it for a while.
 """
 
 import hashlib
+import json
 import os
 import re
 from collections.abc import Callable, Generator, Iterator
@@ -28,7 +29,7 @@ Open = Callable[[Path], AbstractContextManager[int]]
 _CHUNK_BYTES, _FINGERPRINT_BYTES = 1 << 20, 256
 _SHOWN_LINES, _LINE_CHARS, _PROGRAM_LINES = 5, 280, 20_000
 _HOUDIS_OWN = re.compile(r"\bhoudi(?:[.-][\w.-]+|\[\d+\]):")
-_CURSOR = "-- cursor: "
+_NEWEST = ["--lines=1", "--system"]
 
 
 class Place(Record):
@@ -145,20 +146,16 @@ def _is_same(descriptor: int, place: Place) -> bool:
 
 
 def _from_unit(host: Host, name: str, position: Position) -> Iterator[str]:
-    options = ["--no-pager", "--quiet", "--show-cursor", "--output=short-iso"]
+    """Not with `--after-cursor`: given another unit's cursor, systemd 252 skips a line of this one."""
+    which = [f"--unit={programs.checked(name)}", f"--cursor={position.cursor}"] if position.cursor else _NEWEST
+    rows = host.ask("journalctl", "--quiet", "--all", "--output=json", "--output-fields=MESSAGE", *which).splitlines()
+    entries = [entry for entry in map(json.loads, rows) if entry["__CURSOR"] != position.cursor]
     if position.cursor:
-        options += [f"--unit={programs.checked(name)}", f"--after-cursor={position.cursor}"]
-    else:
-        options += [
-            "--lines=1",
-            "--system",
-        ]  # It fails if the journal is closed to this user, who would see too little.
-    text, found, cursor = host.ask("journalctl", *options).rpartition(_CURSOR)
-    if found and position.cursor:
-        yield text
-    position.cursor = cursor.strip() if found else position.cursor
-    if not position.cursor:
+        messages = (entry.get("MESSAGE") or "" for entry in entries)
+        yield "\n".join(text if isinstance(text, str) else decode(bytes(text)).text for text in messages)
+    elif not entries:
         raise CannotAsk("no puedo leer el journal; el usuario del runner debe estar en el grupo systemd-journal")
+    position.cursor = entries[-1]["__CURSOR"] if entries else position.cursor
 
 
 def _from_container(host: Host, name: str, position: Position) -> Iterator[str]:

@@ -12,14 +12,12 @@ from pathlib import Path
 
 from houdi_common.causes import cause_of
 from houdi_common.commandline import Unsupported, parse_plan
-from houdi_common.decoding import decode
 from houdi_common.jobs import Job
 from houdi_common.limits import watches as limits
-from houdi_common.profiles import Profile
+from houdi_common.profiles import SYSADMIN, Profile
 from houdi_common.text import head_and_tail, well_formed
 from houdi_common.watching.checks import (
     BEYOND_THE_WORKSPACE,
-    LOOKING_PROFILE,
     ON_THE_NETWORK,
     Assignment,
     Check,
@@ -27,11 +25,12 @@ from houdi_common.watching.checks import (
     Subject,
     unknown,
 )
-from houdi_runner import masking
+from houdi_common.work.commands import asked_for
+from houdi_runner import masking, output
 from houdi_runner.errors import Failed, Refused
-from houdi_runner.looks.looking import look
+from houdi_runner.looks.looking import look, run_looks
 from houdi_runner.performing import Machine, Task
-from houdi_runner.sandbox.client import Stop, SupervisorLost
+from houdi_runner.sandbox.client import Run, Stop, SupervisorLost
 from houdi_runner.watching import commands, evidence, listeners, logs, measures, programs
 from houdi_runner.watching.host import CannotAsk, Host
 from houdi_runner.work.commands import execute
@@ -43,7 +42,7 @@ _open_to_looks: set[tuple[int, str, str]] = set()
 
 
 def require_access(profiles: Profiles, subject: Subject) -> None:
-    if subject in BEYOND_THE_WORKSPACE and LOOKING_PROFILE not in profiles:
+    if subject in BEYOND_THE_WORKSPACE and SYSADMIN not in profiles:
         raise Refused(
             "Este equipo no deja mirar fuera del workspace. Lo permite HOUDI_SECURITY_PROFILE=observe en su runner."
         )
@@ -72,7 +71,7 @@ def read(machine: Machine, profiles: Profiles, profile: str, check: Check, mark:
 def explain(machine: Machine, profiles: Profiles, watch: Assignment, reading: Reading) -> str:
     """The evidence of a failure. Of a recovery, it only notes what now serves the port."""
     host = Host.of(machine)
-    if LOOKING_PROFILE not in profiles or not watch.with_evidence:
+    if SYSADMIN not in profiles or not watch.with_evidence:
         return ""
     try:
         add_server(host, watch.check, reading)
@@ -148,26 +147,24 @@ def _opened(machine: Machine, path: Path) -> Iterator[int]:
         yield file.fileno()
 
 
-def _run(machine: Machine, profiles: Profiles, profile: str, check: Check, mark: str) -> Reading:
-    """A command that hides its errors is also run showing them, since a refusal would pass for a reading."""
-    if profile not in profiles:
-        raise Refused(f"Este equipo ya no acepta el perfil «{profile[:40]}».")
-    exit_code, output = _execute(machine, profiles[profile], check.command)
-    unhidden = commands.with_errors_shown(check.command)
-    errors = output if unhidden == check.command else _execute(machine, profiles[profile], unhidden)[1]
-    if refusal := commands.refusal_in(check.command, errors):
-        return unknown("no tengo permiso para leer eso", refusal)
-    return commands.meaning(check, exit_code, machine.settings.mask(output), mark)
+def _run(machine: Machine, profiles: Profiles, name: str, check: Check, mark: str) -> Reading:
+    """What a command was refused is known from the kernel, since its own output may hide it."""
+    if (profile := profiles.get(name)) is None:
+        raise Refused(f"Este equipo ya no acepta el perfil «{name[:40]}».")
+    if profile.looks:
+        run = run_looks(machine, [check.command], timeout=limits.CHECK_SECONDS, given=check.command.split())
+    else:
+        run = _run_confined(machine, profile, check.command)
+    if denied := run.denials if profile.looks else asked_for(run.denials, [check.command]):
+        return unknown(f"no tengo permiso para {'leer' if denied[0].kind == 'read' else 'hacer'} eso", denied[0].what)
+    text = output.shown(machine.settings, run.outputs[0], masked=profile.looks)
+    return commands.meaning(check, run.codes[0] if run.codes else None, text, mark)
 
 
-def _execute(machine: Machine, profile: Profile, command: str) -> tuple[int | None, str]:
-    if profile.name == LOOKING_PROFILE:
-        seen = look(machine, command, timeout=limits.CHECK_SECONDS, given=command.split())
-        return seen.exit_code, seen.output
+def _run_confined(machine: Machine, profile: Profile, command: str) -> Run:
     lines = parse_plan([command])
     profile.check(lines)
     if machine.unconfined or not (profile.workspace_only and profile.only_reads(lines)):
         raise Refused("Una vigilancia solo ejecuta comandos de solo lectura, y en un equipo que pueda confinarlos.")
     job = Job(id="watch", kind="watch", work={}, profile=profile.name, epoch=0, expires_at=0)
-    run = execute(Task(machine, job, profile, Stop()), lines, timeout=limits.CHECK_SECONDS, read_only=True)
-    return run.codes[0] if run.codes else None, decode(run.outputs[0]).text.replace("\r\n", "\n")
+    return execute(Task(machine, job, profile, Stop()), lines, timeout=limits.CHECK_SECONDS, read_only=True)

@@ -32,7 +32,6 @@ PERCENTAGES = ("disk", "memory", "cpu")
 ON_THE_NETWORK = ("http", "port", "certificate")
 BEYOND_THE_WORKSPACE = (*ON_THE_NETWORK, "unit", "container", "log")
 """These need an administrator, and a runner that accepts looks."""
-LOOKING_PROFILE = "sysadmin"
 PROGRAM_NAME = r"[A-Za-z0-9][A-Za-z0-9_.@:-]{0,200}"
 """A unit's or a container's. It can never pass for an option, a pattern or a path."""
 NO_SUCH_NAME = "no encuentro ese nombre en el DNS"

@@ -1,5 +1,8 @@
 """Running a plan of command lines."""
 
+import posixpath
+import re
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -16,6 +19,17 @@ class Denial(Record):
     kind: Literal["read", "write", "signal", "system", "socket", "network", "probe", "root", "address", "local"]
     """`root` is a failure after `sudo`. `address` is one that nobody gave; `local`, the same on this very host."""
     what: str
+
+
+def asked_for(denials: Sequence[Denial], commands: Sequence[str]) -> list[Denial]:
+    """In the workspace's sandbox, programs are refused their own settings all the time, and do without."""
+    words = re.findall(r"""(?:(?<![^\s"'=<])/|\.\./)[^\s"';|&<>*?\[]*""", " ".join(commands))
+    climbs, roots = any(word.startswith("..") for word in words), [posixpath.normpath(word) for word in words]
+    return [
+        denial
+        for denial in denials
+        if denial.kind == "read" and (denial.what.startswith(tuple(roots)) or (climbs and "/etc/" not in denial.what))
+    ]
 
 
 class CommandOutput(Record):

@@ -1,7 +1,5 @@
 """Telling what a confined plan was refused, and what would allow it."""
 
-import posixpath
-import re
 from collections.abc import Sequence
 
 from houdi.actions.context import Context
@@ -38,17 +36,6 @@ def in_words(denials: Sequence[Denial]) -> str:
 
 def approval_would_help(denials: Sequence[Denial]) -> bool:
     return any(denial.kind != "read" for denial in denials)
-
-
-def asked_for(denials: Sequence[Denial], commands: Sequence[str]) -> list[Denial]:
-    """In the workspace's sandbox, programs are refused their own settings all the time, and do without."""
-    words = re.findall(r"""(?:(?<![^\s"'=<])/|\.\./)[^\s"';|&<>*?\[]*""", " ".join(commands))
-    climbs, roots = any(word.startswith("..") for word in words), [posixpath.normpath(word) for word in words]
-    return [
-        denial
-        for denial in denials
-        if denial.kind == "read" and (denial.what.startswith(tuple(roots)) or (climbs and "/etc/" not in denial.what))
-    ]
 
 
 def offer_sysadmin(ctx: Context) -> tuple[str, list[Button]]:

@@ -15,7 +15,7 @@ from houdi_common.jobs import files_prefix
 from houdi_common.limits import host as limits
 from houdi_common.ports import TEMPORARY
 from houdi_common.text import duration_in_words, fold, shorten, size_in_words, visible
-from houdi_common.work.commands import CommandOutput, Cutoff, PlanResult
+from houdi_common.work.commands import CommandOutput, Cutoff, PlanResult, asked_for
 
 _CUTOFFS: dict[Cutoff, str] = {
     "time": "Lo detuve porque superó su límite de tiempo ({time}).",
@@ -39,7 +39,7 @@ def plan_done(ctx: Context, commands: list[str], result: PlanResult) -> Done:
     ending = " ".join(filter(None, [cutoff, *skipped]))
     codes = ", ".join("interrumpido" if out.exit_code is None else str(out.exit_code) for out in result.commands)
     receipt = f"Ejecutado. Código{'s' if len(result.commands) > 1 else ''} de salida: {codes}. {ending}".strip()
-    denied = result.denials if ctx.profile.looks else denials.asked_for(result.denials, commands)
+    denied = result.denials if ctx.profile.looks else asked_for(result.denials, commands)
     offer, buttons = denials.offer_sysadmin(ctx) if denied else ("", [])
     refused = " ".join(filter(None, [denials.in_words(denied), offer]))
     return Done(

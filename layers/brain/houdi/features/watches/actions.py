@@ -20,9 +20,10 @@ from houdi.features.watches.finding import KIND, Which, find, own
 from houdi.features.watches.watch import Watch, remove, role_behind, start, stop, tell_checker
 from houdi.roster.host import Host, host_named
 from houdi.spanish.hearing import matching
-from houdi_common.limits.host import LISTING_ENTRIES
+from houdi_common.limits.host import GIVEN_ADDRESSES, LISTING_ENTRIES
 from houdi_common.settings import Settings
 from houdi_common.text import duration_in_words
+from houdi_common.watching.checks import ON_THE_NETWORK
 from houdi_common.work.watches import TryCheck
 
 _EXPIRING_DAYS = 30
@@ -107,6 +108,10 @@ def mentions(ctx: Context, forgetting: Forgetting) -> Iterator[Mention]:
         if watch.chat in forgetting.chats and forgetting.matches(f"{watch.check.target} {watch.check.value}"):
             line = f"Vigilancia {code(watch.id)}: si {watch.check.in_words}"
             yield Mention(line, watch.source, partial(remove, ctx.step, watch))
+
+
+def addresses(ctx: Context) -> list[str]:
+    return [watch.check.target for watch in own(ctx) if watch.check.subject in ON_THE_NETWORK][:GIVEN_ADDRESSES]
 
 
 class Pausing(Which):

@@ -25,8 +25,9 @@ from houdi.roster.people import Role
 from houdi.spanish.hearing import Utterance
 from houdi_common.limits import watches as limits
 from houdi_common.limits.host import WATCHES_PER_PERSON
+from houdi_common.profiles import SYSADMIN
 from houdi_common.text import duration_in_words, shorten
-from houdi_common.watching.checks import LOOKING_PROFILE, NO_SUCH_NAME, ON_THE_NETWORK, Reading
+from houdi_common.watching.checks import NO_SUCH_NAME, ON_THE_NETWORK, Reading
 from houdi_common.work.watches import Tried, TryCheck
 
 HOW = (
@@ -56,8 +57,8 @@ def _from_phrase(ctx: Context, phrase: str) -> NewWatch:
 
 def _profile_for(ctx: Context, check: Check) -> str:
     """A command is a look if this chat's commands are; otherwise it may read only the workspace."""
-    if check.subject == "command" and ctx.chat_profile_name == LOOKING_PROFILE:
-        return LOOKING_PROFILE
+    if check.subject == "command" and ctx.chat_profile_name == SYSADMIN:
+        return SYSADMIN
     if not check.command or only_reads(ctx, ctx.host, [check.command], CONFINED_PROFILE):
         return CONFINED_PROFILE
     raise Refusal("Una vigilancia solo ejecuta comandos de solo lectura, y en un equipo que pueda confinarlos.")
@@ -78,7 +79,7 @@ def prepare_add(ctx: Context, args: NewWatch) -> Prepared[NewWatch]:
     if args.subject == "file" and rest and ctx.host.profile(ctx.services, CONFINED_PROFILE).allows(program):
         args.subject = "command"  # «"cat x" cambia» reads just like a file whose name has a space.
     is_admin = ctx.person.role >= Role.ADMIN
-    if args.or_process and not (is_admin and LOOKING_PROFILE in ctx.host.profiles(ctx.services)):
+    if args.or_process and not (is_admin and SYSADMIN in ctx.host.profiles(ctx.services)):
         args.subject, args.or_process = "process", False
     if args.subject in FOR_ADMINS and not is_admin:
         raise Refusal("No tienes permiso para esa vigilancia: hace falta ser administrador.")
@@ -130,7 +131,7 @@ def _try(ctx: Context, args: NewWatch) -> tuple[Check, Reading, bool]:
 
 def _what_serves(ctx: Context, check: Check) -> list[str]:
     """If a public address is on this host, its failure and its server's are one incident."""
-    if LOOKING_PROFILE not in ctx.host.profiles(ctx.services) or not ctx.host.is_online(ctx.settings, ctx.now):
+    if SYSADMIN not in ctx.host.profiles(ctx.services) or not ctx.host.is_online(ctx.settings, ctx.now):
         return []
     (tried,) = ctx.on_hosts([ctx.host.name], TryCheck(check=check), quiet=True).values()
     return tried.reading.served_by if isinstance(tried, Tried) else []

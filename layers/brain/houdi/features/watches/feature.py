@@ -20,6 +20,7 @@ FEATURE = Feature(
     },
     lists={KIND: ["schedule"]},
     mentions=[actions.mentions],
+    addresses=[actions.addresses],
     briefing=[actions.briefing],
     on_turn_end=[lists.follow_permissions, restarts.unmute_soon],
     on_heartbeat=[lists.compare],

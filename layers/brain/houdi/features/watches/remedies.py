@@ -30,8 +30,9 @@ from houdi.roster.people import Role
 from houdi_common.jobs import Ended
 from houdi_common.limits import watches as limits
 from houdi_common.limits.host import COMMAND_CHARS
+from houdi_common.profiles import SYSADMIN
 from houdi_common.text import fold
-from houdi_common.watching.checks import LOOKING_PROFILE, PROGRAM_NAME
+from houdi_common.watching.checks import PROGRAM_NAME
 from houdi_common.work.commands import RunPlan
 from houdi_common.work.watches import Tried, TryCheck
 
@@ -112,7 +113,7 @@ def prepare_restart(ctx: Context, args: Restarting) -> Prepared[Restarting]:
             "y dime el comando con `/watch fix`."
         )
     if ctx.chat_profile_name == CONFINED_PROFILE:
-        raise Refusal(f"Con el perfil de este chat no puedo reiniciar nada. Usa antes `/agent set {LOOKING_PROFILE}`.")
+        raise Refusal(f"Con el perfil de este chat no puedo reiniciar nada. Usa antes `/agent set {SYSADMIN}`.")
     command = _allowed_on(ctx, ctx.host.name, tried.restart)
     return Prepared(
         Restarting(name=args.name, tried=tried, command=command),
