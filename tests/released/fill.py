@@ -27,6 +27,7 @@ from tests.support.models import FakeModels, runs
 from tests.support.plugins import Unruly, install
 from tests.support.processes import Houdi
 from tests.support.telegram import FakeTelegram
+from tests.support.watching import call, path_in
 from tests.support.web import FakeWeb
 from tests.support.whatsapp import FakeWhatsApp
 from tests.support.world import World
@@ -57,6 +58,15 @@ def set_up(world):
     say(world, "/pair", "/link", "/timezone America/Santiago", "/eco on", "/budget 5", "/usage price propio 1 2")
     say(world, "/exec uptime", "/routine save respaldo", "/exec touch permitido.txt", "/approve siempre")
     say(world, "/panic on", "/panic off", "/host chart")
+
+
+def keep_watch(world):
+    ping = path_in(say(world, "/watch add latido copia de lunes a viernes"))
+    say(world, "/watch fix copia touch remedio.txt", "sí", "/maintenance los domingos de 2 a 4", "/briefing on")
+    say(world, "/incidents escalate telegram:43")
+    for path in (f"{ping}/fail", ping, f"{ping}/fail"):
+        call(world, path)
+    call(world, path_in(say(world, "/alerts add grafana")), b"Disco lleno")
 
 
 def use_the_console(world):
@@ -119,6 +129,7 @@ def main(pinned):
         remember(world)
         set_up(world)
         use_the_console(world)
+        keep_watch(world)
         use_services(world, gmail)
         use_plugins(world, folder)
         fit_the_router(world)

@@ -1,6 +1,7 @@
 """What other programs call: a cron job's `/ping/TOKEN`, and another monitor's `/webhook/alert/TOKEN`."""
 
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 from functools import partial
 
 from fastapi import APIRouter, Request
@@ -49,11 +50,9 @@ async def _pinged(request: Request, secret: str, *, failed: bool) -> JSONRespons
     from houdi.features.watches.pings import Pinged
 
     token = await _token(request, "ping", secret)
-    # A job that posts a long log has still run, so only the end of it is kept, and nothing is refused.
-    tail = b""
-    async for chunk in request.stream():
-        tail = (tail + chunk)[-4 * limits.ALERT_CHARS :]
-    said = decode(tail).text[-limits.ALERT_CHARS :] if failed and tail else ""
+    said = ""
+    with suppress(Rejected):  # A job that posts too long a log has still failed.
+        said = decode(await body_of(request, limits.ALERT_BYTES)).text[-limits.ALERT_CHARS :] if failed else ""
     return await _deliver(request, token, Pinged(person=token.person, watch=token.id, failed=failed, said=said))
 
 

@@ -18,6 +18,10 @@ HYSTERESIS_PERCENT = 5
 """How far a value must come back, as a share of its threshold, for its alert to end at once."""
 BORDERLINE_SECONDS = 900
 """How long a value that came back less than that must stay on the good side."""
+RELAPSE_SECONDS = 600
+"""A value that crosses its threshold again this soon after its alert ended is wavering."""
+WAVERING_FAILURES = 8
+"""Failed checks in a row that raise an alert for a value that is wavering."""
 NETWORK_SECONDS = 10
 """The wait for a site, a port or a certificate."""
 SLOWEST_SECONDS = 30

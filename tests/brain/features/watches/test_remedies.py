@@ -30,7 +30,7 @@ def test_it_runs_each_time_with_no_further_approval_and_is_proved_by_the_recover
         level.write_text("9")
         assert "Alerta" in only(checks(world))
         assert "El remedio funcionó" in only(checks(world, 5))
-        assert (world.wait(60).replies, times_run(world)) == ([], times)
+        assert (world.wait(600).replies, times_run(world)) == ([], times)
     assert world.model.prompts == []
 
 

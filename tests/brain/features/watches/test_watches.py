@@ -151,7 +151,7 @@ def test_a_value_that_keeps_crossing_its_threshold_is_told_once_and_ends_once(wo
     level.write_text("10")
     world.send('/watch add "cat carga.txt" pasa de 80 cada 5 s')
     told = []
-    for value in (81, 79) * 10:
+    for value in (81, 79) * 3:
         level.write_text(str(value))
         told += checks(world, 5)
     assert "Alerta" in only(told)

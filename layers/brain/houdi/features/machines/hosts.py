@@ -14,7 +14,7 @@ from houdi.chats.events import File
 from houdi.chats.feed import TERMINAL
 from houdi.chats.risk import Risk
 from houdi.features.machines import vitals
-from houdi.features.machines.watchdog import Presence, vitals_in_words
+from houdi.features.machines.watchdog import Presence, drop_incident, vitals_in_words
 from houdi.roster.host import Host, all_hosts, check_known, host_key, host_named
 from houdi.roster.people import Role
 from houdi.spanish.hearing import Utterance, matching
@@ -85,6 +85,7 @@ def mute(ctx: Context, args: Muting) -> Done:
     host.keep(host.slot(Presence).model_copy(update={"muted": args.muted}))
     ctx.step.put(host_key(host.name), host)
     if args.muted:
+        drop_incident(ctx.step, host)
         return Done(f"Ya no aviso si {code(host.name)} se desconecta. Lo reactivas con `/host unmute {host.name}`.")
     silence = duration_in_words(ctx.settings(InstallSettings).houdi_runner_offline_seconds)
     return Done(f"Aviso al dueño si {code(host.name)} pasa {silence} sin dar señales, y también cuando vuelva.")

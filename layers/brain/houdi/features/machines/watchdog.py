@@ -126,6 +126,11 @@ def _recovery(before: Host, after: Host) -> str:
     return f"**El equipo {code(after.name)} volvió**, tras {duration_in_words(after.seen_at - before.seen_at)}. {how}"
 
 
+def drop_incident(changes: ChatTransaction, host: Host) -> None:
+    if host.slot(Presence).reported_offline:
+        _signal(changes, host)
+
+
 def _signal(changes: ChatTransaction, host: Host, *, alarm: Alarm | None = None, recovery: str | None = None) -> None:
     signal = Signal(person=people.OWNER, source=f"host:{host.name}", alarm=alarm, since=host.seen_at, recovery=recovery)
     changes.post(board_chat(people.OWNER), signal)

@@ -13,13 +13,22 @@ from houdi.base.errors import Refusal
 from houdi.base.ids import short_id
 from houdi.base.markdown import block, code, plain
 from houdi.chats.risk import Risk
-from houdi.features.incidents.board import Signal, board_chat
 from houdi.features.shell.plans import only_reads
 from houdi.features.watches import heartbeats, observing, outside, phrases
 from houdi.features.watches.arguments import NewWatch
 from houdi.features.watches.check import Check, shown
 from houdi.features.watches.finding import own, twin_among
-from houdi.features.watches.watch import FOR_ADMINS, OUTSIDE, Pulse, Watch, index_of, start, tell_checker, unindex
+from houdi.features.watches.watch import (
+    FOR_ADMINS,
+    OUTSIDE,
+    Pulse,
+    Watch,
+    drop_incident,
+    index_of,
+    start,
+    tell_checker,
+    unindex,
+)
 from houdi.features.workspace.paths import LAST_FILE, resolved
 from houdi.roster.people import Role
 from houdi.spanish.hearing import Utterance
@@ -151,8 +160,8 @@ def draft(
         _check_room_outside(ctx)
     usual = _USUAL_SECONDS.get(check.subject, _USUAL_OUTSIDE_SECONDS if from_outside else 60)
     kept = twin.model_dump(include={"id", "created", "next_check", "revision", "pulse", "remedy"}) if twin else {}
-    if twin and (twin.firing or twin.unreadable):
-        ctx.step.post(board_chat(twin.person), Signal(person=twin.person, source=twin.source))
+    if twin:
+        drop_incident(ctx.step, twin)
     return Watch(
         **{"id": short_id(6), "created": ctx.now, **kept},
         person=ctx.person.id,

@@ -191,11 +191,16 @@ def start(changes: ChatTransaction, watch: Watch) -> None:
 def stop(changes: ChatTransaction, watch: Watch) -> None:
     """Pauses it, and closes its incident with no word."""
     _disarm(changes, watch)
+    drop_incident(changes, watch)
     watch.paused, watch.firing, watch.unreadable = True, False, False
     changes.put(watch.key, watch)
     unindex(changes, watch)
-    changes.post(board_chat(watch.person), Signal(person=watch.person, source=watch.source))
     tell_checker(changes, watch)
+
+
+def drop_incident(changes: ChatTransaction, watch: Watch) -> None:
+    if watch.firing or watch.unreadable:
+        changes.post(board_chat(watch.person), Signal(person=watch.person, source=watch.source))
 
 
 def remove(changes: ChatTransaction, watch: Watch) -> None:
