@@ -8,7 +8,7 @@ from houdi import app
 from houdi.base.transaction import Transaction
 from houdi.features.checkup.report import last_checkup
 from houdi.router.router import Router, Situation
-from tests.support.world import ADMIN_ID
+from tests.support.memory import MEMBER_ID, admit_member
 
 pytestmark = pytest.mark.usefixtures("programs")
 
@@ -141,8 +141,8 @@ def test_the_real_du_finds_a_large_file_deep_down(world, tmp_path):
 
 
 def test_it_takes_an_admin_and_a_runner_that_allows_looks(world):
-    world.send(f"/users role {ADMIN_ID} member")
-    assert "hace falta ser administrador" in world.send("/checkup", chat=2, user=ADMIN_ID)
+    admit_member(world)
+    assert "hace falta ser administrador" in world.send("/checkup", chat=2, user=MEMBER_ID)
     world.start_runner(HOUDI_SECURITY_PROFILE="moderated")
     for text in ("/checkup", "¿qué contenedores hay?"):
         assert "`HOUDI_SECURITY_PROFILE`" in world.send(text)
