@@ -108,6 +108,32 @@ def test_the_compose_file(vm, docker, brain):
         assert "nginx: master" not in brain.finished("/exec pgrep -a nginx")
 
 
+def assert_it_sees_the_host(brain):
+    brain.finished("/agent set sysadmin")
+    said = brain.finished(f"/exec systemctl is-active nginx; curl -s localhost | grep title; cat {HOME}/runner.env")
+    assert all(text in said for text in ("\nactive", "Welcome to nginx", "Permission denied")), said
+    assert "HOUDI_STACK" not in said
+
+
+def test_entering_the_host_is_root_there_and_leaving_gives_the_files_back(vm, docker, brain):
+    with installed(vm, f"--image {docker} --enter-host", "HOUDI_SECURITY_PROFILE=full-control") as said:
+        assert "Es root en este equipo" in said
+        brain.finished("/mkfile de-root.txt")
+        assert_it_sees_the_host(brain)
+        brain.finished("/exec echo hola >/etc/desde-houdi", approve=True)
+        assert vm.run("stat -c %U /etc/desde-houdi; rm /etc/desde-houdi").stdout == "root\n"
+        assert vm.run(f"find {HOME} -user root").stdout
+
+        assert "Es root" not in ana(vm, f"houdi runner install --image {docker} --isolated")
+        assert vm.run(f"find {HOME} -user root").stdout == ""
+
+
+def test_the_compose_file_that_enters_the_host(vm, docker, brain):
+    ana(vm, f"echo HOUDI_SECURITY_PROFILE=observe >>{HOME}/runner.env")
+    with composed(vm, docker, "compose.host.yaml"):
+        assert_it_sees_the_host(brain)
+
+
 def test_rootless_podman(vm, image, brain):
     vm.run("loginctl enable-linger ana")
     ana(vm, f"sudo {image[1]} | podman load; systemctl --user start podman.socket")
