@@ -177,7 +177,7 @@ def _check(settings: Settings, traits: Traits, *, enter_host: bool) -> None:
 
 def _only_confined_commands(client: docker.DockerClient, settings: Settings, image: str) -> bool:
     """An unconfined command that saw the host's processes would reach their owner's files, by `/proc/PID/root`."""
-    only_looks = str(settings(RunnerSettings).houdi_security_profile) == "observe"
+    only_looks = settings(RunnerSettings).only_observes
     if not only_looks and not all(profile.workspace_only for profile in accepted_profiles(settings).values()):
         return False
     probe = ["/opt/houdi/bin/python", "-m", "houdi_runner.sandbox"]

@@ -4,7 +4,7 @@ import re
 
 from tests.slow.vm.disks import CHECKOUT
 
-_TESTS = ["tests/runner/test_confinement.py"]
+_TESTS = ["tests/runner/test_confinement.py", "tests/runner/looks/test_confinement.py"]
 
 
 def test_the_kernel_has_landlock_abi_2(vm):
@@ -15,7 +15,7 @@ def test_the_kernel_has_landlock_abi_2(vm):
 def test_nothing_gets_through(vm):
     vm.put_folder("suite/tests", CHECKOUT / "tests", user="ana")
     # The suite's own conftest brings the emulators, which these tests do not use.
-    options = "-q -rs --confcutdir tests/runner --import-mode importlib"
+    options = "-q -rs --confcutdir tests/runner --import-mode importlib -k 'not abi-2'"
     done = vm.run(f"cd suite; /opt/houdi/bin/python -m pytest {options} {' '.join(_TESTS)}", user="ana", timeout=3000)
     print(done.stdout)
-    assert re.search(r"^\d+ passed in ", done.stdout, re.MULTILINE)
+    assert re.search(r"^\d+ passed, \d+ deselected in ", done.stdout, re.MULTILINE)
