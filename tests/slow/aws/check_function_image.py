@@ -102,6 +102,16 @@ def function(engine, image, name, variables):
             container.remove(force=True)
 
 
+def run_python(engine, image, script):
+    container = engine.containers.create(
+        image, entrypoint=["/opt/houdi/bin/python", "-c"], command=[script], network_mode="none", read_only=True
+    )
+    container.start()
+    status, said = container.wait()["StatusCode"], container.logs().decode()
+    container.remove()
+    return status, said
+
+
 def event(name):
     return json.loads(bundled(f"events/{name}.json").read_text())
 
@@ -148,12 +158,7 @@ def test_every_module_of_the_brain_imports_with_only_its_lock(engine, image):
         "    for module in pkgutil.walk_packages(package.__path__, package.__name__ + '.'):\n"
         "        importlib.import_module(module.name)"
     )
-    container = engine.containers.create(
-        image, entrypoint=["/opt/houdi/bin/python", "-c"], command=[script], network_mode="none"
-    )
-    container.start()
-    status, said = container.wait()["StatusCode"], container.logs().decode()
-    container.remove()
+    status, said = run_python(engine, image, script)
     assert status == 0, said
 
 
@@ -163,3 +168,12 @@ def test_sam_local_invoke(built, stack, tmp_path):
     options = ("--env-vars", tmp_path / "env.json", "--skip-pull-image")
     answer = sam("local", "invoke", "Webhook", "--event", "events/webhook-health.json", *options, cwd=built)
     assert json.loads(answer.splitlines()[-1])["statusCode"] == 200
+
+
+def test_nothing_is_compiled_at_a_cold_start(engine, image):
+    script = (
+        "import os, sys, houdi_functions.webhook\n"
+        "cached = (vars(module).get('__cached__') for module in list(sys.modules.values()))\n"
+        "print(*(path for path in cached if path and not os.path.exists(path)), end='')"
+    )
+    assert run_python(engine, image, script) == (0, "")

@@ -54,3 +54,11 @@ def test_it_creates_every_resource_and_a_second_stack_takes_over_the_data(tmp_pa
     assert seen["created"] == sorted(document["Resources"])
     assert set(seen["created"]) - set(seen["again"]) == {"Table", "Files", "AlarmsByMail"}
     assert seen["kept"]
+
+
+def test_sam_adds_no_policy_to_a_role_and_no_name_to_a_schedule():
+    resources = translated()["Resources"].values()
+    roles = [r["Properties"] for r in resources if r["Type"] == "AWS::IAM::Role"]
+    assert roles
+    assert not any(role.get("ManagedPolicyArns") for role in roles)
+    assert {r["Properties"].get("Name") for r in resources if r["Type"] == "AWS::Scheduler::Schedule"} == {None}

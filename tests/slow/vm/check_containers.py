@@ -52,7 +52,6 @@ def installed(vm, options, variables=""):
     try:
         yield ana(vm, f"{variables} houdi runner install {options}")
     finally:
-        print(vm.run(f"{variables} houdi runner logs", user="ana", check=False).stdout)
         vm.run(f"{variables} houdi runner uninstall", user="ana", check=False)
 
 
@@ -69,18 +68,11 @@ def beats(vm, since):
     return vm.run(f"find {HOME}/runners -name beat -newer {since}", check=False).stdout
 
 
-def test_docker_keeps_it_across_a_crash_and_a_reboot_and_admin_cannot_reach_the_host(vm, docker, brain):
+def test_under_docker_it_is_confined_and_admin_cannot_reach_the_host(vm, docker, brain):
     with installed(vm, f"--image {docker}") as said:
         assert "los procesos del equipo" in said
         assert_it_works_confined(vm, brain)
         assert "nginx: master" in brain.finished("/exec pgrep -a nginx")
-
-        vm.run(f"touch /run/crash; kill -9 $(docker inspect --format '{{{{.State.Pid}}}}' {NAME})")
-        eventually(lambda: beats(vm, "/run/crash"), 300)
-        vm.reboot()
-        vm.run("touch /run/boot")
-        eventually(lambda: beats(vm, "/run/boot"), 400)
-        assert "desde el equipo" in brain.finished("/exec cat nota.txt")
 
         assert "Ve solo los archivos" in ana(
             vm, f"HOUDI_SECURITY_PROFILE=full-control houdi runner upgrade --image {docker}"
@@ -143,3 +135,13 @@ def test_rootless_podman(vm, image, brain):
         assert_it_works_confined(vm, brain)
         assert ana(vm, "podman ps --filter restart-policy=always --format '{{.Names}}'") == f"{NAME}\n"
     vm.run("loginctl disable-linger ana")
+
+
+def test_docker_brings_it_back_after_a_crash_and_a_reboot(vm, docker, brain):
+    with installed(vm, f"--image {docker}"):
+        vm.run(f"touch /run/crash; kill -9 $(docker inspect --format '{{{{.State.Pid}}}}' {NAME})")
+        eventually(lambda: beats(vm, "/run/crash"), 300)
+        vm.reboot()
+        vm.run("touch /run/boot")
+        eventually(lambda: beats(vm, "/run/boot"), 400)
+        assert "desde el equipo" in brain.finished("/exec cat nota.txt")

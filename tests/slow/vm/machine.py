@@ -122,7 +122,7 @@ class VirtualMachine:
         command += ["-device", "nvme,serial=1,drive=system", "-device", "virtio-blk-pci,drive=houdi"]
         command += ["-drive", "file=spare,format=raw,if=none,id=spare,readonly=on"]
         command += ["-device", "virtio-blk-pci,serial=spare,drive=spare"]
-        options = "root=/dev/nvme0n1 rootwait rw console=ttyS0 systemd.default_device_timeout_sec=600"
+        options = "root=/dev/nvme0n1 rootwait rw console=ttyS0"
         # For speed: at fixed addresses, qemu reuses for one process the code that it translated for another.
         options += " mitigations=off norandmaps systemd.show_status=error"
         return [
