@@ -91,6 +91,8 @@ def _is_decoration(part: EmailMessage) -> bool:
 
 
 def _content(part: EmailMessage) -> bytes:
+    if encoding := part.get("content-transfer-encoding"):  # With a space after it, the library would not decode.
+        part.replace_header("content-transfer-encoding", str(encoding).strip())
     return cast(bytes | None, part.get_payload(decode=True)) or b""
 
 

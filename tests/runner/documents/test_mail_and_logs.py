@@ -61,6 +61,11 @@ def test_a_compressed_log_is_read(compress):
     assert texts(compress(LOG.encode()), "syslog.2.gz") == [LOG]
 
 
+def test_a_space_after_a_header_does_not_leave_the_body_encoded():
+    source = mail("Aviso", "Vence mañana.").as_bytes().replace(b"base64", b"base64 ")
+    assert sections(source)["mensaje"].endswith("Vence mañana.")
+
+
 def test_a_compressed_log_that_was_cut_short_gives_what_there_is():
     (text,) = texts(gzip.compress(LOG.encode())[:-12], "app.log.1.gz")
     assert text.startswith("Mar  2 10:00:01 falló") and text.endswith("está incompleto.]")
