@@ -91,6 +91,7 @@ def _serve(runner: Runner, beat_seconds: float, let_go: Callable[[], None], *, c
     chores = {
         beat: beat_seconds,
         runner.report_leftovers: 5,
+        runner.revert_overdue: 1,
         runner.look_for_stops: _STOP_LOOK_SECONDS,
         runner.notice_plugins: 2,
         runner.tidy: 3600,

@@ -6,6 +6,8 @@ from houdi_common.causes import cause_of
 from houdi_common.ports import Blobs, Clock
 from houdi_common.profiles import profiles_folder
 from houdi_common.settings import BadSetting, InstallSettings, Settings
+from houdi_runner.changes.log import ChangeLog
+from houdi_runner.changes.recording import Recorder
 from houdi_runner.config import state_of, workspace_of
 from houdi_runner.looks.sight import choose_view
 from houdi_runner.performing import Machine
@@ -13,17 +15,19 @@ from houdi_runner.plugins.servers import Servers
 from houdi_runner.sandbox import landlock
 from houdi_runner.sandbox.client import Sandbox
 from houdi_runner.workspace.folder import Workspace
-from houdi_runner.workspace.undo import UndoLog
 
 
 def open_machine(settings: Settings, blobs: Blobs, clock: Clock) -> Machine:
     check_layout(settings)
     workspace, sandbox = Workspace(workspace_of(settings)), Sandbox()
-    undo = UndoLog(workspace, state_of(settings) / "undo", clock)
+    changes = ChangeLog(state_of(settings) / "undo", clock)
+    recorder = Recorder(workspace, changes)
     name = settings(InstallSettings).houdi_runner_name
     unconfined = sandbox.why_unconfined()
     view, blind = choose_view(settings, sandbox, unconfined)
-    return Machine(name, settings, blobs, workspace, undo, sandbox, unconfined, view, blind, Servers(settings))
+    return Machine(
+        name, settings, blobs, workspace, changes, recorder, sandbox, unconfined, view, blind, Servers(settings)
+    )
 
 
 def check_layout(settings: Settings) -> None:

@@ -39,7 +39,8 @@ _SHAPES = [
         r"(?P<secret>\$(?:[156y]|2[aby]|apr1|argon2id?)\$[\w./$=,+]{20,})",
         r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})",
         r"(?<![\w-])(?P<secret>A[KS]IA[0-9A-Z]{16}|(?:sk|xox[abprs]|xapp|glpat|GOCSPX)-[\w-]{16,}|"
-        r"(?:gh[oprsu]|github_pat|[rs]k_live|npm|hf|dop_v1)_\w{20,}|AIza[\w-]{35}|EAA[A-Za-z0-9]{40,}|"
+        r"(?:gh[oprsu]|github_pat|[rs]k_live|npm|hf|dop_v1)_\w{20,}|AIza[\w-]{35}|AQ\.[\w-]{40,}|"
+        r"EAA[A-Za-z0-9]{40,}|"
         r"SG\.[\w-]{20,}\.[\w-]{20,}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+)",
         r"\d{8}:(?P<secret>AA[\w-]{30,})",
     )

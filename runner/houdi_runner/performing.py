@@ -12,12 +12,13 @@ from houdi_common.ports import Blobs
 from houdi_common.profiles import Profile
 from houdi_common.records import Record
 from houdi_common.settings import Settings
+from houdi_runner.changes.log import ChangeLog
+from houdi_runner.changes.recording import Recorder
 from houdi_runner.config import RunnerSettings
 from houdi_runner.errors import Refused
 from houdi_runner.plugins.servers import Servers
 from houdi_runner.sandbox.client import Sandbox, Stop, View
 from houdi_runner.workspace.folder import Workspace
-from houdi_runner.workspace.undo import UndoLog
 
 W = TypeVar("W", bound=Work[Any])
 R = TypeVar("R", bound=Record)
@@ -29,7 +30,8 @@ class Machine:
     settings: Settings
     blobs: Blobs
     workspace: Workspace
-    undo: UndoLog
+    changes: ChangeLog
+    recorder: Recorder
     sandbox: Sandbox
     unconfined: str | None
     """Why commands cannot be held to the workspace here, if they cannot."""

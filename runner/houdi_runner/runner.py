@@ -31,6 +31,7 @@ from houdi_common.records import NewerFormat
 from houdi_common.settings import BadSetting, InstallSettings, Settings
 from houdi_common.text import head_and_tail
 from houdi_runner import vitals
+from houdi_runner.changes import recovery, reverting
 from houdi_runner.config import RunnerSettings, accepted_profiles, state_of
 from houdi_runner.documents import tesseract
 from houdi_runner.errors import Failed, Refused, Unknown
@@ -124,7 +125,7 @@ class Runner:
         """What a runner that died left behind, and endings that could not be sent."""
         with self._taking:
             for entry in self._journal.unreported():
-                self._report(entry.ending())
+                self._report(recovery.after_a_crash(self.machine, entry.ending()))
                 entry.reported()
             for job in list(self._unjournalled):
                 self._journal.bar(job)
@@ -132,7 +133,10 @@ class Runner:
 
     def tidy(self) -> None:
         self._journal.forget_old(time.time())
-        self.machine.undo.forget_old()
+        self.machine.changes.forget_old(partial(reverting.discard, self.machine))
+
+    def revert_overdue(self) -> None:
+        reverting.revert_overdue(self.machine)
 
     def stop_taking(self) -> None:
         with self._taking:
@@ -209,8 +213,14 @@ class Runner:
         except Exception as error:
             if not isinstance(error, SupervisorLost | Unavailable):
                 log.exception("job %s (%s) hit a fault", job.id, job.kind)
-            return Ended(job=job.id, status="unknown", reason=UNKNOWN)
+            return self._unknown(job)
         return Ended(job=job.id, status="done", result=result.pack())
+
+    def _unknown(self, job: Job) -> Ended:
+        ended = Ended(job=job.id, status="unknown", reason=UNKNOWN)
+        with suppress(Failed, OSError, SupervisorLost):
+            return recovery.after_a_crash(self.machine, ended)
+        return ended
 
     def _admit(self, job: Job, stop: Stop) -> tuple[Task, Any]:
         if job.profile not in self.profiles:

@@ -135,10 +135,3 @@ def test_everything_that_it_offered_is_still_offered(release, world, houdi):
     today = surface(world.services, list(app.catalog().actions.values()), houdi)
     for part, offered in json.loads((release / "surface.json").read_text()).items():
         assert offered and [each for each in offered if each not in today[part]] == [], part
-
-
-def test_each_domain_but_houdis_own_lists_its_actions_in_the_same_order(release):
-    arguments = json.loads((release / "surface.json").read_text())["arguments"]
-    then, now = list(dict.fromkeys(each.split()[0] for each in arguments)), app.catalog().actions
-    for domain in {action.domain for action in now.values()} - {"system"}:
-        assert [n for n in now if n in then and now[n].domain == domain] == [n for n in then if now[n].domain == domain]

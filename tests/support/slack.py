@@ -90,7 +90,14 @@ class FakeSlack(FakeChat):
         if channel in self.foreign:
             return {"ok": False, "error": "channel_not_found"}
         text, buttons = read(body)
-        return {"ts": self.show(to=channel, text=text, thread=thread_ts, buttons=buttons, raw=body)}
+        return {"channel": channel, "ts": self.show(to=channel, text=text, thread=thread_ts, buttons=buttons, raw=body)}
+
+    def _chat_update(self, channel, ts, **body):
+        edited = next((shown for shown in self.shown if shown.id == ts), None)
+        if edited is None:
+            return {"ok": False, "error": "message_not_found"}
+        edited.text = read(body)[0]
+        return {"channel": channel, "ts": ts}
 
     def _files_getUploadURLExternal(self, filename, length):
         id_ = self.keep(int(length))

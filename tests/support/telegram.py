@@ -82,6 +82,13 @@ class FakeTelegram(FakeChat):
         id_ = self.show(to=str(chat_id), text=shown, thread=message_thread_id, buttons=buttons, raw=raw)
         return {"message_id": int(id_)}
 
+    def _editMessageText(self, chat_id, message_id, text, parse_mode=None):
+        edited = next((shown for shown in self.shown if (shown.id, shown.to) == (str(message_id), str(chat_id))), None)
+        if edited is None or edited.text == visible_text(text, parse_mode):
+            raise Refused("message is not modified" if edited else "message to edit not found")
+        edited.text = visible_text(text, parse_mode)
+        return {"message_id": message_id}
+
     def _sendDocument(self, chat_id, document, message_thread_id=None):
         if not document[1]:
             raise Refused("file must be non-empty")

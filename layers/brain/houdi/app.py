@@ -26,6 +26,7 @@ def catalog() -> "Catalog":
     from houdi.features.admin.feature import FEATURE as ADMIN
     from houdi.features.alerts.feature import FEATURE as ALERTS
     from houdi.features.briefing.feature import FEATURE as BRIEFING
+    from houdi.features.changes.feature import FEATURE as CHANGES
     from houdi.features.checkup.feature import FEATURE as CHECKUP
     from houdi.features.doctor.feature import FEATURE as DOCTOR
     from houdi.features.documents.feature import FEATURE as DOCUMENTS
@@ -52,6 +53,7 @@ def catalog() -> "Catalog":
             ROUTINES,
             SHELL,
             WORKSPACE,
+            CHANGES,
             DOCUMENTS,
             TASKS,
             WATCHES,

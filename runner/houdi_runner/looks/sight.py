@@ -26,16 +26,15 @@ def view_of(settings: Settings) -> View:
     runner, workspace, own = settings(RunnerSettings), str(workspace_of(settings)), hidden.houdis_own(settings)
     view = View(
         readable=runner.houdi_read_paths,
-        hidden=[*hidden.SYSTEM, *hidden.chosen(settings)],
+        hidden=[*hidden.SYSTEM, *hidden.chosen(settings), *map(glob.escape, own)],
         spared=hidden.SPARED,
         homes=[settings.variables.get("HOME", "/root")],
         rooms=["/tmp", "/dev/shm", "/run"],
     )
-    if runner.houdi_enter_host:  # There, the container's folders have other paths.
+    if runner.houdi_enter_host:  # There, the container's folders may have other paths.
         mounts = Mounts()
         return replace(view, workspace_place=mounts.place_of(workspace), hidden_places=list(map(mounts.place_of, own)))
-    rooms = [tempfile.gettempdir(), *view.rooms, str(state_of(settings))]
-    return replace(view, workspace=workspace, hidden=[*view.hidden, *map(glob.escape, own)], rooms=rooms)
+    return replace(view, workspace=workspace, rooms=[tempfile.gettempdir(), *view.rooms, str(state_of(settings))])
 
 
 def choose_view(settings: Settings, sandbox: Sandbox, unconfined: str | None) -> tuple[View, str | None]:

@@ -171,6 +171,12 @@ class Sandbox:
         denials = [Denial(kind=kind, what=well_formed(what)[:200]) for kind, what in ending["denials"]]
         return Run(list(map(bytes, outputs[:begun])), codes, ending["cutoff"], time.monotonic() - started, denials)
 
+    def is_hidden(self, view: View, path: str, *, on_host: bool) -> bool:
+        """Whether no look may read this real path, which need not exist."""
+        with self._supervisor(LOOK) as supervisor:
+            supervisor.sendall(json.dumps({"view": asdict(view), "path": path, "on_host": on_host}).encode() + b"\n")
+            return bool(_follow(supervisor, [bytearray()], None, None).get("hidden", True))
+
     @staticmethod
     def has_seccomp() -> bool:
         return sys.platform == "linux" and os.uname().machine in seccomp.MACHINES and sys.maxsize > 2**32

@@ -58,6 +58,9 @@ def _serve(runner: socket.socket) -> None:
             kernel.prctl(kernel.SET_CHILD_SUBREAPER, 1)  # Orphans come here, so none escapes the count or the kill.
         if request["on_host"]:
             kernel.enter_host()
+        if "path" in request:
+            _tell(runner, hidden=not sys.modules[_LOOK_MODULE].reach_of(request["view"]).allows(request["path"]))
+            return
         if request["confinement"] and request["confinement"]["view"]:
             look = sys.modules[_LOOK_MODULE].Look(request)
     except OSError as error:

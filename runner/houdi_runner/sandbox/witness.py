@@ -16,6 +16,7 @@ from houdi_runner.sandbox.listener import Call
 from houdi_runner.sandbox.reach import Reach, is_under
 
 _MOST_NOTES = 20
+_NO_REPLACE = 1
 _Place = tuple[int | None, int | None]
 """Which arguments are a folder's descriptor and a path."""
 # fmt: off
@@ -113,7 +114,8 @@ class Witness:
     def _naming(self, call: Call) -> bool:
         if call.name in _RENAMES:
             source, target = (_entry(call.path(*place)) for place in _RENAMES[call.name])
-            if _is_absent(source) or not (self._may_change(source) and self._may_change(target)):
+            would_fail = call.name == "renameat2" and call.arguments[4] & _NO_REPLACE and os.path.lexists(target)
+            if would_fail or _is_absent(source) or not (self._may_change(source) and self._may_change(target)):
                 return True
             return self._announce(source, target)
         creates = call.name in _CREATES

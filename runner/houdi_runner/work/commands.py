@@ -2,23 +2,26 @@
 
 import os
 import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from houdi_common.commandline import CommandLine, Unsupported, check_size, parse_plan
 from houdi_common.jobs import files_prefix
 from houdi_common.limits import host as limits
 from houdi_common.ports import Unavailable
-from houdi_common.profiles import profiles_folder
+from houdi_common.profiles import only_looks, profiles_folder
 from houdi_common.settings import InstallSettings
 from houdi_common.text import head_and_tail, shorten
 from houdi_common.work.commands import CommandOutput, PlanResult, RunPlan
 from houdi_runner import output
+from houdi_runner.changes.log import Point
+from houdi_runner.changes.restoring import restore
 from houdi_runner.config import QUIET, RunnerSettings, environment_of
 from houdi_runner.errors import Failed, Refused
 from houdi_runner.looks.looking import run_freely, run_looks
 from houdi_runner.performing import Task, performs
 from houdi_runner.sandbox.client import PATH, Confinement, Run, SandboxFailure
+from houdi_runner.sandbox.witness import Touching
 
 _UNAPPROVED = "Este equipo exige una aprobación para ese plan, y el trabajo llegó sin ella."
 
@@ -29,7 +32,7 @@ def run_plan(task: Task, plan: RunPlan) -> PlanResult:
     longest = settings.houdi_command_timeout_seconds
     timeout = min(plan.timeout or (settings.houdi_read_timeout_seconds if plan.read_only else longest), longest)
     try:
-        run = (_run_scripts if task.profile.looks else _run_lines)(task, plan, timeout)
+        run, not_copied = (_run_scripts if task.profile.looks else _run_lines)(task, plan, timeout)
     except Unsupported as error:
         raise Refused(str(error)) from None
     if run.cutoff == "stopped":
@@ -43,36 +46,75 @@ def run_plan(task: Task, plan: RunPlan) -> PlanResult:
         seconds=run.seconds,
         read_only=plan.read_only,
         denials=run.denials,
+        not_copied=not_copied,
+        taken_back=bool(not_copied) and plan.must_be_undoable and _is_confined(task),
+        news=task.machine.changes.news(),
     )
 
 
-def _run_scripts(task: Task, plan: RunPlan, timeout: float) -> Run:
+def _run_scripts(task: Task, plan: RunPlan, timeout: float) -> tuple[Run, str]:
     machine, scripts = task.machine, plan.commands
     check_size(scripts)
     if plan.read_only:
         return run_looks(
-            machine, scripts, timeout=timeout, given=plan.given, local=plan.local, stop=task.stop, printing=live(task)
-        )
+            machine, scripts, timeout=timeout, stop=task.stop, printing=live(task), given=plan.given, local=plan.local
+        ), ""
     if not task.job.approved:
         raise Refused(_UNAPPROVED)
-    return run_freely(machine, scripts, timeout=timeout, stop=task.stop, printing=live(task))
+    _note_unconfined(task, plan)
+    return run_freely(machine, scripts, timeout=timeout, stop=task.stop, printing=live(task)), ""
 
 
-def _run_lines(task: Task, plan: RunPlan, timeout: float) -> Run:
-    machine, lines = task.machine, parse_plan(plan.commands)
+def _run_lines(task: Task, plan: RunPlan, timeout: float) -> tuple[Run, str]:
+    """And why it could not be copied, if it should have been."""
+    lines = parse_plan(plan.commands)
     task.profile.check(lines)
     if not task.job.approved and not (plan.read_only and _is_confined(task) and task.profile.only_reads(lines)):
         raise Refused(_UNAPPROVED)
-    with ExitStack() as stack:
-        if not plan.read_only and task.profile.workspace_only:
-            change = stack.enter_context(machine.undo.recording(f"ejecutar {shorten(plan.describe(), 80)}", [Path()]))
-            if plan.must_be_undoable and not change.undoable:
-                raise Refused("No lo ejecuté: dije que se podría deshacer, y ya no puedo respaldar el workspace.")
-            change.has_begun = True
-        return execute(task, lines, timeout=timeout, read_only=plan.read_only)
+    if plan.read_only or not task.profile.workspace_only:
+        _note_unconfined(task, plan)
+        return execute(task, lines, timeout=timeout, read_only=plan.read_only), ""
+    return _run_recorded(task, plan, lines, timeout)
 
 
-def execute(task: Task, lines: list[CommandLine], *, timeout: float, read_only: bool) -> Run:
+def _note_unconfined(task: Task, plan: RunPlan) -> None:
+    """So that `/undo` does not pass over it in silence."""
+    if not (plan.read_only or only_looks(plan.commands)):
+        task.machine.require_changes()
+        log = task.machine.changes
+        with suppress(OSError):
+            log.put(Point(id=task.job.id, what=_what(plan), at=log.clock(), why_not="corrió sin confinar y sin copias"))
+
+
+def _what(plan: RunPlan) -> str:
+    return f"ejecutar {shorten(plan.describe(), 80)}"
+
+
+def _run_recorded(task: Task, plan: RunPlan, lines: list[CommandLine], timeout: float) -> tuple[Run, str]:
+    machine, not_copied = task.machine, ""
+    root = machine.workspace.root
+
+    def touching(source: str, destination: str | None) -> bool:
+        nonlocal not_copied
+        ends = [Path(end).relative_to(root) for end in (source, destination) if end and Path(end).is_relative_to(root)]
+        if ends and not not_copied:
+            change.move(*ends) if len(ends) == 2 else change.cover(ends[0], with_contents=destination is not None)
+            if change.failure and plan.must_be_undoable:  # What was copied until now still serves to take it all back.
+                not_copied, change.failure = change.failure, ""
+        return not not_copied
+
+    with machine.recorder.recording(task.job.id, _what(plan), [] if _is_confined(task) else [Path()]) as change:
+        change.has_begun = True
+        run = execute(task, lines, timeout=timeout, read_only=False, touching=touching)
+    if not_copied and (point := machine.changes.find(task.job.id)) and point.folder:
+        restore(machine.workspace, point, machine.changes.folder / point.folder)
+        machine.changes.drop(point)
+    return run, not_copied or change.failure
+
+
+def execute(
+    task: Task, lines: list[CommandLine], *, timeout: float, read_only: bool, touching: Touching | None = None
+) -> Run:
     machine = task.machine
     root = str(machine.workspace.root)
     if not _is_confined(task):
@@ -97,6 +139,7 @@ def execute(task: Task, lines: list[CommandLine], *, timeout: float, read_only: 
                 stop=task.stop,
                 on_host=on_host,
                 printing=live(task),
+                touching=touching,
             )
         except SandboxFailure as failure:
             raise Failed(f"No pude preparar la ejecución, así que no ejecuté nada: {failure}") from None

@@ -1,28 +1,33 @@
 """Work on the workspace's files."""
 
-import codecs
+import glob
 import heapq
 import io
 import os
 import re
 import stat
 import unicodedata
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
-from houdi_common.decoding import decode
+from houdi_common.commandline import CommandLine, Pipeline, Program, parse_plan
 from houdi_common.jobs import files_prefix
 from houdi_common.limits import host as limits
 from houdi_common.text import fold, size_in_words
 from houdi_common.work import workspace as work
-from houdi_common.work.workspace import Changed, Entries, Entry, Text, Undone, Uploaded
+from houdi_common.work.workspace import Changed, Entries, Entry, Text, Uploaded
+from houdi_runner.changes.recording import Recording
+from houdi_runner.editing import TextFile
 from houdi_runner.errors import Failed, Refused
 from houdi_runner.performing import Task, performs
 from houdi_runner.workspace.folder import explaining, shown
-from houdi_runner.workspace.undo import fits
 
 _MOST_SCANNED = 100_000
 _NAME_BYTES = 150
+_KEEP_WHAT_THEY_NAME = ("mv", "cp", "ln", "mkdir", "tar", "zip", "unzip", "split")
 
 
 def _entry(path: Path, status: os.stat_result) -> Entry:
@@ -65,18 +70,32 @@ def list_folder(task: Task, job: work.ListFolder) -> Entries:
 
 @performs(work.Inspect)
 def inspect(task: Task, job: work.Inspect) -> Entries:
-    entries: list[Entry] = []
-    everything: dict[Path, os.stat_result] = {}
-    for name in job.paths:
-        path, status = _existing(task, name, follow=False)
-        try:
-            found = task.machine.undo.survey([path])
-        except OSError:
-            return Entries(entries=[_entry(*_existing(task, name, follow=False)) for name in job.paths], undoable=False)
-        sizes = [s.st_size for p, s in found.items() if not stat.S_ISDIR(s.st_mode)]
+    found = [_existing(task, name, follow=False) for name in job.paths]
+    entries = []
+    for path, status in found:
+        sizes = [status.st_size]
+        with suppress(OSError):
+            inside = islice(task.machine.workspace.walk(path), limits.UNDO_FILES + 1)
+            sizes = [one.st_size for _, one in inside if not stat.S_ISDIR(one.st_mode)]
         entries.append(_entry(path, status).model_copy(update={"size": sum(sizes), "files": len(sizes)}))
-        everything |= found
-    return Entries(entries=entries, undoable=fits(everything))
+    why_not = task.machine.recorder.foresee([path for path, _ in found])
+    return Entries(entries=entries, undoable=not why_not, why_not=why_not)
+
+
+@performs(work.Foresee)
+def foresee(task: Task, job: work.Foresee) -> Entries:
+    """By names, so it is an estimate. The copies are made as the plan runs, of what it really touches."""
+    workspace, paths = task.machine.workspace, []
+    for program in (program for line in parse_plan(job.commands) for program in line.programs):
+        changes = not task.profile.only_reads([CommandLine("", [Pipeline(";", [Program(program.words)])])])
+        words = program.words[1:] if changes and program.name not in _KEEP_WHAT_THEY_NAME else []
+        for word in (*words, *(redirection.target for redirection in program.redirections if ">" in redirection.mode)):
+            for name in glob.glob(word.pattern, root_dir=workspace.root) if word.pattern else [word.text]:  # noqa: PTH207
+                with suppress(Failed, OSError):
+                    path, status = _existing(task, name, follow=False)
+                    paths += [path] * (program.name in ("rm", "find") or not stat.S_ISDIR(status.st_mode))
+    why_not = task.machine.recorder.foresee(paths)
+    return Entries(entries=[], undoable=not why_not, why_not=why_not)
 
 
 def _read(task: Task, path: Path, limit: int) -> bytes:
@@ -88,21 +107,23 @@ def _read(task: Task, path: Path, limit: int) -> bytes:
     return data
 
 
-def _read_text(task: Task, path: Path) -> tuple[str, str]:
-    """The text, with its line ends, and the encoding that gives the same bytes back."""
-    data = _read(task, path, limits.EDIT_BYTES)
-    text, encoding = decode(data)
-    if data.startswith(codecs.BOM_UTF16_BE):  # Python's "utf-16" writes only the other order.
-        text, encoding = "\ufeff" + text, "utf-16-be"
-    if "\0" in text or text.encode(encoding, "replace") != data:
-        raise Failed(f"«{shown(path)}» no es un archivo de texto.")
-    return text, encoding
+def _read_text(task: Task, path: Path) -> TextFile:
+    return TextFile.of(shown(path), _read(task, path, limits.EDIT_BYTES))
+
+
+def _recording(task: Task, what: str, paths: Sequence[Path] = ()) -> AbstractContextManager[Recording]:
+    return task.machine.recorder.recording(task.job.id, what, paths)
+
+
+def _changed(task: Task, path: Path, change: Recording, **facts: Any) -> Changed:
+    way_back = {"undoable": not change.failure, "why_not": change.failure, "news": task.machine.changes.news()}
+    return Changed.model_validate({"path": shown(path), **way_back, **facts})
 
 
 @performs(work.ReadText)
 def read_text(task: Task, job: work.ReadText) -> Text:
     path, _ = _existing(task, job.path)
-    lines = io.StringIO(_read_text(task, path)[0].removeprefix("\ufeff"), newline=None).readlines()
+    lines = io.StringIO(_read_text(task, path).text.removeprefix("\ufeff"), newline=None).readlines()
     room = min(job.chars, limits.INLINE_OUTPUT_CHARS * 3)
     taken: list[str] = []
     for line in lines[job.first_line - 1 :]:
@@ -124,36 +145,21 @@ def make_folder(task: Task, job: work.MakeFolder) -> Changed:
             if not stat.S_ISDIR(existing.st_mode):
                 raise Failed(f"«{shown(path)}» ya existe, y no es una carpeta.")
             return Changed(path=shown(path), replaced=True)
-        with (
-            task.machine.undo.recording(f"crear la carpeta {shown(path)}", [path]),
-            workspace.folder(path, create=True),
-        ):
-            return Changed(path=shown(path))
+        with _recording(task, f"crear la carpeta {shown(path)}", [path]) as change, workspace.folder(path, create=True):
+            return _changed(task, path, change)
 
 
-def _save(task: Task, verb: str, path: Path, text: str, encoding: str, *, replace: bool) -> Changed:
-    try:
-        data = text.encode(encoding)
-    except UnicodeEncodeError as error:
-        raise Failed(f"«{shown(path)}» está en {encoding}, que no admite «{error.object[error.start]}».") from None
-    workspace = task.machine.workspace
+def _save(task: Task, verb: str, path: Path, file: TextFile, *, replace: bool) -> Changed:
+    workspace, data = task.machine.workspace, file.data
     with explaining(path):
         existing = workspace.status(path)
         if existing and stat.S_ISDIR(existing.st_mode):
             raise Failed(f"«{shown(path)}» es una carpeta.")
-        with task.machine.undo.recording(f"{verb} {shown(path)}", [path]) as change:
-            if replace and not change.undoable:
-                raise Refused(
-                    f"No reemplacé «{shown(path)}» porque no puedo respaldarlo. Si no importa, bórralo antes."
-                )
+        with _recording(task, f"{verb} {shown(path)}", [path]) as change:
+            if replace and existing and change.failure:
+                raise Refused(f"No reemplacé «{shown(path)}»: {change.failure}. Si no importa, bórralo antes.")
             workspace.write(path, io.BytesIO(data), replace=replace)
-    return Changed(path=shown(path), size=len(data), replaced=existing is not None, undoable=change.undoable)
-
-
-def _in_style_of(existing: str, text: str) -> str:
-    """`text` with the line ends that the file already uses."""
-    ending = "\r\n" if "\r\n" in existing else "\r" if "\r" in existing and "\n" not in existing else "\n"
-    return text.replace("\r\n", "\n").replace("\n", ending)
+    return _changed(task, path, change, size=len(data), replaced=existing is not None)
 
 
 @performs(work.WriteText)
@@ -162,23 +168,16 @@ def write_text(task: Task, job: work.WriteText) -> Changed:
     with explaining(job.path):
         appending = job.append and task.machine.workspace.status(path)
     if not appending:
-        return _save(task, "escribir", path, job.text, "utf-8", replace=job.overwrite)
-    text, encoding = _read_text(task, path)
-    added = job.text if not text or text.endswith(("\n", "\r")) else f"\n{job.text}"
-    return _save(task, "agregar texto a", path, text + _in_style_of(text, added), encoding, replace=True)
+        return _save(task, "escribir", path, TextFile(shown(path), job.text), replace=job.overwrite)
+    file = _read_text(task, path)
+    added = job.text if not file.text or file.text.endswith(("\n", "\r")) else f"\n{job.text}"
+    return _save(task, "agregar texto a", path, file.holding(file.text + file.in_its_style(added)), replace=True)
 
 
 @performs(work.EditText)
 def edit_text(task: Task, job: work.EditText) -> Changed:
     path, _ = _existing(task, job.path)
-    text, encoding = _read_text(task, path)
-    spellings = [unicodedata.normalize(form, _in_style_of(text, job.old)) for form in ("NFC", "NFD")]
-    old = next((old for old in (job.old, *spellings) if old in text), None)
-    if not old:
-        raise Failed(f"Ese texto no está en «{shown(path)}». Léelo y copia el fragmento exacto.")
-    if text.count(old) > 1:
-        raise Failed(f"Ese texto aparece {text.count(old)} veces en «{shown(path)}». Usa un fragmento más largo.")
-    return _save(task, "editar", path, text.replace(old, _in_style_of(text, job.new)), encoding, replace=True)
+    return _save(task, "editar", path, _read_text(task, path).replacing(job.old, job.new), replace=True)
 
 
 @performs(work.Move)
@@ -194,13 +193,11 @@ def move(task: Task, job: work.Move) -> Changed:
             raise Failed(f"«{shown(destination)}» ya existe, y no lo piso. Bórralo antes, o elige otro nombre.")
         if destination.is_relative_to(source):
             raise Failed("No se puede mover una carpeta adentro de sí misma.")
-        with (
-            task.machine.undo.recording(f"mover {shown(source)}", [source, destination]) as change,
-            workspace.folder(source.parent) as origin,
-            workspace.folder(destination.parent, create=True) as target,
-        ):
-            os.rename(source.name, destination.name, src_dir_fd=origin, dst_dir_fd=target)
-    return Changed(path=shown(destination), undoable=change.undoable)
+        with _recording(task, f"mover {shown(source)}") as change, workspace.folder(source.parent) as origin:
+            change.move(source, destination)
+            with workspace.folder(destination.parent, create=True) as target:
+                os.rename(source.name, destination.name, src_dir_fd=origin, dst_dir_fd=target)
+    return _changed(task, destination, change)
 
 
 @performs(work.Remove)
@@ -209,11 +206,17 @@ def remove(task: Task, job: work.Remove) -> Entries:
         raise Refused("Este equipo exige una aprobación para borrar, y el trabajo llegó sin ella.")
     found = dict(_existing(task, name, follow=False) for name in job.paths)
     paths = [_inside(path) for path in found if not any(parent in found for parent in path.parents[:-1])]
-    with task.machine.undo.recording(f"borrar {', '.join(map(shown, paths))[:200]}", paths) as change:
+    removed = []
+    with suppress(Refused), _recording(task, f"borrar {', '.join(map(shown, paths))[:200]}", paths) as change:
+        if job.must_be_undoable and change.failure:
+            raise Refused(change.failure)
         for path in paths:
             with explaining(path):
                 task.machine.workspace.remove(path)
-    return Entries(entries=[_entry(path, found[path]) for path in paths], undoable=change.undoable)
+            removed.append(_entry(path, found[path]))
+    return Entries(
+        entries=removed, undoable=not change.failure, why_not=change.failure, news=task.machine.changes.news()
+    )
 
 
 @performs(work.Upload)
@@ -237,7 +240,7 @@ def download(task: Task, job: work.Download) -> Changed:
             path = next(names)
             try:
                 if not machine.workspace.status(path):
-                    machine.undo.arrived(path)
+                    machine.recorder.arrived(path)
                     machine.workspace.write(path, io.BytesIO(data), replace=False)
                     return Changed(path=shown(path), size=len(data))
             except FileExistsError:
@@ -248,8 +251,3 @@ def _safe_name(name: str) -> tuple[str, str]:
     last = re.split(r"[/\\]", unicodedata.normalize("NFC", name))[-1]
     tame = Path(re.sub(r"[^\w .,()+@-]", "_", last).strip(" .-") or "archivo")
     return tame.stem.encode()[:_NAME_BYTES].decode(errors="ignore"), tame.suffix[:16]
-
-
-@performs(work.Undo)
-def undo(task: Task, job: work.Undo) -> Undone:
-    return task.machine.undo.undo()

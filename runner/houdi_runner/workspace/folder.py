@@ -6,6 +6,7 @@ the workspace's own descriptor, following no link, so that swapping a folder for
 
 import errno
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -16,7 +17,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from houdi_common.causes import cause_of
-from houdi_common.text import shorten, well_formed
+from houdi_common.text import shorten
 from houdi_runner.errors import Failed, Refused
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
@@ -35,7 +36,8 @@ _CAUSES = {
 
 
 def shown(path: Path | str) -> str:
-    return well_formed(str(path))
+    """A name that is not UTF-8 is taken for Latin-1, as `locate` takes it back."""
+    return re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) - 0xDC00), str(path))
 
 
 @contextmanager
@@ -115,9 +117,9 @@ class Workspace:
         return os.fdopen(descriptor, "rb")
 
     def write(self, path: Path, source: BinaryIO, *, replace: bool, mode: int | None = None) -> None:
-        """Atomically: a reader, or a crash, finds the old content or the new. A replaced file keeps its mode."""
+        """A reader, or a crash, finds the old content or the new. A replaced file keeps its mode and owner."""
         draft = f".houdi-{secrets.token_hex(6)}"
-        if mode is None and (existing := self.status(path)):
+        if (existing := self.status(path)) and mode is None:
             mode = existing.st_mode
         with self.folder(path.parent, create=True) as parent:
             descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=parent)
@@ -125,6 +127,9 @@ class Workspace:
                 with os.fdopen(descriptor, "wb") as file:
                     shutil.copyfileobj(source, file)
                     file.flush()
+                    if existing:
+                        with suppress(PermissionError):
+                            os.fchown(descriptor, existing.st_uid, existing.st_gid)
                     if mode is not None:
                         os.fchmod(descriptor, mode & 0o777)
                     os.fsync(descriptor)
@@ -144,5 +149,6 @@ class Workspace:
     def _spelling(self, folder: Path, name: str) -> str:
         """An accent can be one character or two. Use whichever form exists; for a new name, one."""
         composed = unicodedata.normalize("NFC", name)
-        forms = (name, composed, unicodedata.normalize("NFD", name))
+        in_latin_1 = re.sub("[\x80-\xff]", lambda letter: chr(0xDC00 + ord(letter[0])), composed)
+        forms = (name, composed, unicodedata.normalize("NFD", name), in_latin_1)
         return next((form for form in forms if os.path.lexists(folder / form)), composed)

@@ -12,12 +12,13 @@ from houdi.actions.forgetting import Forgetting, Mention
 from houdi.base.services import Services
 from houdi.chats.chat import Slot
 from houdi.chats.events import Event, Status
+from houdi.chats.state import JobSlot
 from houdi.chats.step import Step
 from houdi.chats.transaction import ChatTransaction
 from houdi.roster.host import Host
 from houdi.roster.people import Role
 from houdi.spanish.hearing import Utterance
-from houdi_common.jobs import Observed, Work
+from houdi_common.jobs import Ended, Observed, Work
 from houdi_common.ports import Key
 from houdi_common.settings import Section
 
@@ -94,5 +95,7 @@ class Feature:
     """Each is given a runner's name, and what it reports unasked."""
     on_job: Sequence[Callable[[Context, str, Work[Any]], None]] = ()
     """Each is given a runner's name and the work being sent to it. What it stages commits with the job."""
+    on_job_end: Sequence[Callable[[Context, JobSlot, Ended], None]] = ()
+    """What each stages commits with the step that the result resumes, even if the turn was stopped."""
     briefing: Sequence[Callable[[Context], Iterable[str]]] = ()
     """Paragraphs of Markdown for the daily briefing, written with no model."""

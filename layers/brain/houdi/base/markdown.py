@@ -30,5 +30,10 @@ def block(text: str) -> str:
     return f"{fence}\n{body}\n{fence}"
 
 
+def command_lines(commands: list[str]) -> str:
+    """Only a command's first line has a `$`, so that no line inside one can pass for another command."""
+    return "\n".join("$ " + visible(command.strip("\n"), keep="\n\t").replace("\n", "\n│ ") for command in commands)
+
+
 def _longest_ticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)

@@ -73,6 +73,8 @@ def job_ended(step: Step, event: JobEnded) -> None:
     if ctx is None or slot is None:
         return
     slot.ended = event.ended
+    for listener in catalog_of(ctx.services).all(lambda feature: feature.on_job_end):
+        listener(ctx, slot, event.ended)
     if ctx.call.running_jobs:
         step.put(turn_key(event.turn), ctx.turn)
     else:

@@ -62,7 +62,24 @@ UNDO_FILES = 10_000
 UNDO_CHANGES = 20
 """Changes that can be undone one after another, as long as their copies fit in that size together."""
 UNDO_HOURS = 24
-"""Age after which a change can no longer be undone."""
+"""Age after which a change in the workspace can no longer be undone."""
+
+CHANGE_FILES = 20
+"""Files in one change outside the workspace."""
+CHANGE_FILE_BYTES = 1_000_000
+"""Each of them."""
+CHANGE_CHARS = 40_000
+"""All the text of one change: its edits, commands, check and rollback."""
+KEPT_CHANGES = 100
+"""Such changes whose copies a host keeps, so that they can be undone."""
+CHANGE_DAYS = 30
+"""For how long it keeps them."""
+CHECK_HOLD_SECONDS = 1.5
+"""How long after passing a check must pass again."""
+PREVIEWED_DIFF_CHARS = 1_800
+"""The part of a diff that an approval shows; a longer one also comes as a file."""
+DIFF_CHARS = 10_000
+"""The part of a diff that the history keeps."""
 
 WATCHES_PER_PERSON = 30
 """Watches of one person."""

@@ -49,6 +49,11 @@ class PlanResult(Record):
     seconds: float
     read_only: bool
     denials: list[Denial] = Field(default_factory=list)
+    not_copied: str = ""
+    """Why it cannot be undone."""
+    taken_back: bool = False
+    """It had to be undoable, so it was stopped, and what it had changed was put back."""
+    news: str = ""
 
     @property
     def worked(self) -> bool:

@@ -1,5 +1,7 @@
 """Work on the files of a runner's workspace. Paths are relative to it."""
 
+from pydantic import Field
+
 from houdi_common.jobs import Work
 from houdi_common.records import Record
 
@@ -18,6 +20,9 @@ class Entries(Record):
     entries: list[Entry]
     more: int = 0
     undoable: bool = True
+    why_not: str = ""
+    news: str = ""
+    """Something about the log of changes, which the person is told once."""
 
 
 class Changed(Record):
@@ -25,6 +30,8 @@ class Changed(Record):
     size: int = 0
     replaced: bool = False
     undoable: bool = True
+    why_not: str = ""
+    news: str = ""
 
 
 class Text(Record):
@@ -42,11 +49,18 @@ class Uploaded(Record):
 
 
 class Undone(Record):
+    id: str = ""
     what: str
-    restored: list[str]
-    removed: list[str]
-    kept: list[str]
+    restored: list[str] = Field(default_factory=list)
+    removed: list[str] = Field(default_factory=list)
+    kept: list[str] = Field(default_factory=list)
     """Changed again since, and therefore left alone."""
+    only_named: bool = False
+    """Nothing was undone. This is the last change that could be, and `story` says what came after it, if anything."""
+    beyond: bool = False
+    """It is outside the workspace, and `story` says how it went."""
+    story: str = ""
+    failed: bool = False
 
 
 class ListFolder(Work[Entries]):
@@ -66,6 +80,15 @@ class Inspect(Work[Entries]):
     RESULT = Entries
 
     paths: list[str]
+
+
+class Foresee(Work[Entries]):
+    """Whether what a plan names could be copied before it runs."""
+
+    KIND = "workspace.foresee"
+    RESULT = Entries
+
+    commands: list[str]
 
 
 class ReadText(Work[Text]):
@@ -116,6 +139,8 @@ class Remove(Work[Entries]):
     RESULT = Entries
 
     paths: list[str]
+    must_be_undoable: bool = False
+    """Its preview promised so. If no copy can be made, nothing is removed, and no entry comes back."""
 
 
 class Upload(Work[Uploaded]):

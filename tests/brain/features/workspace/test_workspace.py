@@ -143,9 +143,10 @@ def test_the_preview_says_when_it_cannot_be_undone(world):
     with (world.workspace / "enorme").open("wb") as file:
         file.truncate(limits.UNDO_BYTES + 1)
     assert "**No se puede deshacer**" in world.send("/workspace rm enorme", chat=2)
-    assert "**No se puede deshacer**" in world.send("/exec touch b")
-    world.send("sí")
+    assert "**No se puede deshacer**" in world.send("/exec touch enorme")
+    assert "No se podrá deshacer" in world.send("sí")
     assert "no se puede deshacer" in world.send("/undo")
+    world.send("no")
     assert "No reemplacé" in world.send("/workspace write enorme hola")
     assert "el límite es 50 MB" in world.send("/getfile enorme")
 
@@ -217,14 +218,6 @@ def test_changes_are_undone_one_after_another(world):
         world.send("/undo")
         assert tree(world.workspace) == earlier
     assert "No hay nada que deshacer" in world.send("/undo")
-
-
-def test_a_plan_whose_undo_was_promised_does_not_run_without_one(world):
-    assert "Podrás deshacerlo" in world.send("/exec touch b")
-    with (world.workspace / "enorme").open("wb") as file:
-        file.truncate(limits.UNDO_BYTES + 1)
-    assert "No lo ejecuté" in world.send("sí")
-    assert not (world.workspace / "b").exists()
 
 
 def test_text_as_it_is_really_typed(world):

@@ -101,7 +101,8 @@ def policy(ctx: Context, args: Arguments) -> Done:
         "Tras leer páginas, correos, documentos o salidas de comandos, el modelo la necesita para enviar datos, "
         "cambiar la memoria o programar tareas, y no valen los permisos permanentes (/allowed).",
         f"Una aprobación sirve una vez, solo la da quien pidió, y vence en {duration_in_words(ttl)}.",
-        f"/undo deshace el último cambio, de hasta {size_in_words(limits.UNDO_BYTES)}, por {limits.UNDO_HOURS} horas.",
+        f"/undo deshace un cambio del workspace, de hasta {size_in_words(limits.UNDO_BYTES)}, por {limits.UNDO_HOURS} "
+        f"horas; y uno de fuera que mostró su diff, por {limits.CHANGE_DAYS} días. Los ves con /changes.",
         f"Modo seguro: {'activado' if ctx.chat.safe_mode else 'desactivado'}. "
         f"Modo pánico: {'activado' if panic_state(ctx.step).on else 'desactivado'}.",
     ]

@@ -11,12 +11,12 @@ from houdi.actions.choosing import Offering
 from houdi.actions.context import Context
 from houdi.actions.switch import Switch, reading_when_status
 from houdi.base.errors import Refusal
-from houdi.base.markdown import block, code, plain
+from houdi.base.markdown import block, code, command_lines, plain
 from houdi.chats.chat import Slot
 from houdi.chats.events import Invocation, Status
 from houdi.chats.risk import Risk
 from houdi.features.shell import addresses, denials
-from houdi.features.shell.results import Reading, as_lines, plan_done, read_output
+from houdi.features.shell.results import Reading, plan_done, read_output
 from houdi.roster.host import Host, host_named
 from houdi.roster.people import Role
 from houdi.turn.naming import named
@@ -27,7 +27,7 @@ from houdi_common.limits import host as limits
 from houdi_common.profiles import only_looks
 from houdi_common.text import shorten, size_in_words, visible
 from houdi_common.work.commands import PlanResult, RunPlan
-from houdi_common.work.workspace import Inspect
+from houdi_common.work.workspace import Foresee
 
 _UNDOABLE = "Podrás deshacerlo con /undo."
 _LONG_DASH = re.compile(r"""(?P<text>\\.|'[^']*'|"(?:\\.|[^"\\])*"|<<.*)|(?<!\S)—""", re.DOTALL)
@@ -48,6 +48,8 @@ class Plan(Arguments):
     undo_promised: SkipJsonSchema[bool] = False
     local_allowed: SkipJsonSchema[bool] = False
     """A look that may reach its own host although the model has read outside content. That takes an approval."""
+    not_copied: SkipJsonSchema[str] = ""
+    """Why its first run, which promised an undo, was taken back."""
     tried: SkipJsonSchema[str] = ""
     """What it was refused, when it was first run as a look."""
     timeout_seconds: float | None = Field(None, gt=0, description="Solo si necesitas otro límite de tiempo.")
@@ -99,7 +101,7 @@ def _warnings(ctx: Context, plan: Plan, hosts: list[Host]) -> list[str]:
         if not profile.workspace_only or host.unconfined:
             host.require_changes()
     if all(profile.workspace_only for profile in profiles):
-        return [*notes, _undo_note(ctx, hosts)]
+        return [*notes, _undo_note(ctx, plan, hosts)]
     notes += [f"Lo probé sin permiso para cambiar nada, y nada cambió. {plan.tried}"] * bool(plan.tried)
     script = "\n".join(plan.commands)
     if limits.MASK in script:
@@ -126,21 +128,22 @@ def _as_meant(ctx: Context, command: str) -> str:
 
 def described(plan: Plan) -> str:
     explanation = plain(visible(shorten(" ".join(plan.explanation.split()), 600)))
-    commands = block(as_lines(plan.commands))
+    commands = block(command_lines(plan.commands))
     return f"{explanation}\n\n{commands}" if explanation else commands
 
 
-def _undo_note(ctx: Context, hosts: list[Host]) -> str:
+def _undo_note(ctx: Context, plan: Plan, hosts: list[Host]) -> str:
+    if plan.not_copied:
+        return f"No lo ejecuté, porque {plain(plan.not_copied)}. Puedo hacerlo igual, pero **no se puede deshacer**."
     if unconfined := ", ".join(code(host.name) for host in hosts if host.unconfined):
         return f"En {unconfined} no puedo confinarlo: lo que haga fuera del workspace **no se puede deshacer**."
     if len(hosts) > 1:
-        return f"Se deshace con /undo en cada equipo cuyo workspace no pase de {size_in_words(limits.UNDO_BYTES)}."
-    (found,) = ctx.on_hosts([hosts[0].name], Inspect(paths=["."]), quiet=True).values()
+        return f"Se deshace con /undo en cada equipo, si lo que toca no pasa de {size_in_words(limits.UNDO_BYTES)}."
+    (found,) = ctx.on_hosts([hosts[0].name], Foresee(commands=plan.commands), quiet=True).values()
     if isinstance(found, Ended):
         return "No pude consultar el equipo, así que no sé si se podrá deshacer."
     if not found.undoable:
-        size = f"{size_in_words(limits.UNDO_BYTES)} o {limits.UNDO_FILES} archivos"
-        return f"**No se puede deshacer**: el workspace supera los {size} que puedo respaldar."
+        return f"**No se puede deshacer**: {plain(found.why_not)}."
     return _UNDOABLE
 
 
@@ -155,6 +158,8 @@ def run_plan(ctx: Context, plan: Plan) -> Done | Instead:
         local=plan.local_allowed or not (by_model and (ctx.turn.read_outside or ctx.turn.outside_in_history)),
     )
     result = ctx.on_host(work, announce=described(plan) if by_model and not ctx.call.was_previewed else "")
+    if result.taken_back:
+        return _again(plan, not_copied=result.not_copied)
     if is_look and any(denial.kind == "local" for denial in result.denials):
         return _again(plan, local_allowed=True)
     if (

@@ -8,13 +8,13 @@ from houdi.actions.action import Arguments, Done
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
 from houdi.base.ids import digest
-from houdi.base.markdown import block, code
+from houdi.base.markdown import block, code, command_lines, plain
 from houdi.chats.events import File
 from houdi.features.shell import denials
 from houdi_common.jobs import files_prefix
 from houdi_common.limits import host as limits
 from houdi_common.ports import TEMPORARY
-from houdi_common.text import duration_in_words, fold, shorten, size_in_words, visible
+from houdi_common.text import duration_in_words, fold, shorten, size_in_words
 from houdi_common.work.commands import CommandOutput, Cutoff, PlanResult, asked_for
 
 _CUTOFFS: dict[Cutoff, str] = {
@@ -28,15 +28,11 @@ _CUTOFFS: dict[Cutoff, str] = {
 _LINE_CHARS = 1_000
 
 
-def as_lines(commands: list[str]) -> str:
-    """Only a command's first line has a `$`, so that no line inside one can pass for another command."""
-    return "\n".join("$ " + visible(command.strip("\n"), keep="\n\t").replace("\n", "\n│ ") for command in commands)
-
-
 def plan_done(ctx: Context, commands: list[str], result: PlanResult) -> Done:
     cutoff = _CUTOFFS[result.cutoff].format(time=duration_in_words(result.seconds)) if result.cutoff else ""
     skipped = [f"No se ejecutó {code(command)}." for command in commands[len(result.commands) :]]
-    ending = " ".join(filter(None, [cutoff, *skipped]))
+    lost = f"No se podrá deshacer: {plain(result.not_copied)}." * bool(result.not_copied)
+    ending = " ".join(filter(None, [cutoff, *skipped, lost, result.news and plain(result.news)]))
     codes = ", ".join("interrumpido" if out.exit_code is None else str(out.exit_code) for out in result.commands)
     receipt = f"Ejecutado. Código{'s' if len(result.commands) > 1 else ''} de salida: {codes}. {ending}".strip()
     denied = result.denials if ctx.profile.looks else asked_for(result.denials, commands)
@@ -92,7 +88,7 @@ def _kept_at(ctx: Context, id_: str) -> str:
 
 def _for_person(out: CommandOutput) -> str:
     status = "" if out.exit_code is None else f"Código de salida: {out.exit_code}."
-    shown = block(f"{as_lines([out.command])}\n{out.output}")
+    shown = block(f"{command_lines([out.command])}\n{out.output}")
     return f"{shown}\n\n{'' if out.output.strip() else 'Sin salida. '}{status}".strip()
 
 

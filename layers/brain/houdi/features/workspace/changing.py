@@ -7,24 +7,24 @@ from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from houdi.actions import listing
-from houdi.actions.action import Action, Arguments, Done, Prepared
+from houdi.actions.action import Action, Arguments, Done, Instead, Prepared
 from houdi.actions.context import Context
 from houdi.actions.slash import unquote
 from houdi.base.errors import Refusal
 from houdi.base.markdown import block, code, plain
+from houdi.chats.events import Invocation
 from houdi.chats.risk import Risk
 from houdi.features.workspace.paths import FILE, NAME, PATH, QUOTED, THING, WORKSPACE, AtPath, hearing, resolved
 from houdi.spanish.hearing import Utterance
 from houdi_common.limits import host as limits
 from houdi_common.ports import Json
 from houdi_common.text import head_and_tail, size_in_words
-from houdi_common.work.workspace import Changed, EditText, Entry, Inspect, MakeFolder, Move, Remove, Undo, WriteText
+from houdi_common.work.workspace import Changed, EditText, Entry, Inspect, MakeFolder, Move, Remove, WriteText
 
 _MAKE = r"(?:crea|crear|creame|create|arma|armame|haz|hazme|hace|haceme|genera|generame)"
 _CALLED = r"(?:nuev[oa] )?(?:(?:llamad[oa]|que se llame|de nombre|con el nombre) )?"
 _THERE = rf"(?: en {WORKSPACE})?"
 _DELETE = r"(?:elimina|eliminar|eliminame|borra|borrar|borrame|bota|botame|suprime|suprimi)"
-_UNDO = r"(?:deshaz|deshace|deshacer|revierte|reverti)"
 _DESCRIBED = (
     r"(?:del?|que|lo|el|la|los|las|mis?|tus?|una?|algo|cuant\w+|como|cual\w*|si|anterior|es[teoa]+)\b|.* y \w+l[oa]\b"
 )
@@ -34,7 +34,8 @@ _PREVIEWED_CHARS = 1_500
 
 def _changed(ctx: Context, text: str, changed: Changed) -> Done:
     listing.focus_on(ctx, FILE, changed.path)
-    return Done(text + ("" if changed.undoable else " Era demasiado grande para poder deshacerlo."))
+    lost = "" if changed.undoable else f"No se podrá deshacer: {plain(changed.why_not or 'era demasiado grande')}."
+    return Done(" ".join(filter(None, [text, lost, plain(changed.news)])))
 
 
 def _new_path(ctx: Context, name: str) -> str:
@@ -156,6 +157,9 @@ class Removing(Arguments):
     paths: Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)] = Field(
         min_length=1, max_length=50, description="Rutas exactas, sin comodines."
     )
+    undo_promised: SkipJsonSchema[bool] = False
+    not_copied: SkipJsonSchema[str] = ""
+    """Why a first try, which promised an undo, removed nothing."""
 
 
 def prepare_remove(ctx: Context, args: Removing) -> Prepared[Removing]:
@@ -164,11 +168,11 @@ def prepare_remove(ctx: Context, args: Removing) -> Prepared[Removing]:
     paths = [entry.path for entry in found.entries]
     if "." in paths:
         raise Refusal("Eso nombra el workspace entero; indica un archivo o una carpeta.")
-    way_back = (
-        "Podrás deshacerlo con /undo." if found.undoable else "**No se puede deshacer**: no puedo respaldar tanto."
-    )
+    why_not = args.not_copied or found.why_not or "no puedo respaldar tanto" * (not found.undoable)
+    way_back = f"**No se puede deshacer**: {plain(why_not)}." if why_not else "Podrás deshacerlo con /undo."
     preview = "Borrar del workspace:\n" + "\n".join(f"- {_described(entry)}" for entry in found.entries)
-    return Prepared(Removing(paths=paths), f"{preview}\n\n{way_back}", summary=f"borrar {', '.join(paths)}")
+    removing = Removing(paths=paths, undo_promised=not why_not)
+    return Prepared(removing, f"{preview}\n\n{way_back}", summary=f"borrar {', '.join(paths)}")
 
 
 def _described(entry: Entry) -> str:
@@ -178,10 +182,14 @@ def _described(entry: Entry) -> str:
     return f"{code(entry.path)} ({'solo el enlace' if entry.kind == 'link' else size_in_words(entry.size)})"
 
 
-def remove(ctx: Context, args: Removing) -> Done:
-    removed = ctx.on_host(Remove(paths=args.paths))
+def remove(ctx: Context, args: Removing) -> Done | Instead:
+    removed = ctx.on_host(Remove(paths=args.paths, must_be_undoable=args.undo_promised))
+    if not removed.entries:
+        again = Invocation(action=ctx.call.action, args={"paths": args.paths, "not_copied": removed.why_not})
+        return Instead(again, say="No borré nada, porque no pude guardar la copia que prometí.")
     way_back = " Se recupera con /undo." if removed.undoable else ""
-    return Done(f"Borré {', '.join(code(entry.path) for entry in removed.entries)}.{way_back}")
+    names = ", ".join(code(entry.path) for entry in removed.entries)
+    return Done(f"Borré {names}.{way_back} {plain(removed.news)}".strip())
 
 
 _hear_remove = hearing(rf"{_DELETE}{_SOURCE}(?: del workspace)?")
@@ -190,20 +198,6 @@ _hear_remove = hearing(rf"{_DELETE}{_SOURCE}(?: del workspace)?")
 def hear_remove(utterance: Utterance) -> Json | None:
     args = _hear_remove(utterance)
     return {"paths": [args["path"]]} if isinstance(args, dict) else None
-
-
-def hear_undo(utterance: Utterance) -> Json | None:
-    """ "Lo último" is a file's change only if a file is what was last touched."""
-    vague = "|lo ultimo|eso" if utterance.focus == FILE else ""
-    return utterance.match(rf"{_UNDO} (?:el ultimo cambio{vague})(?: (?:del|en) {WORKSPACE})?")
-
-
-def undo(ctx: Context, args: Arguments) -> Done:
-    undone = ctx.on_host(Undo())
-    parts = (("Restauré", undone.restored), ("Quité", undone.removed), ("No toqué, porque cambió después", undone.kept))
-    rows = [f"{label}: {', '.join(map(code, paths))}" for label, paths in parts if paths]
-    opening = "Deshice" if undone.restored or undone.removed else "No pude deshacer"
-    return Done("\n- ".join([f"{opening} «{plain(undone.what)}».", *rows]))
 
 
 ACTIONS: list[Action[Any]] = [
@@ -324,20 +318,6 @@ ACTIONS: list[Action[Any]] = [
         counterexamples=["borra todos los archivos viejos", "no borres notas.txt", "elimina la tarea 2"],
         hear=hear_remove,
         tool="delete_files",
-        on_host=True,
-    ),
-    Action(
-        name="workspace.undo",
-        undoes=True,
-        domain="workspace",
-        summary="Deshace el último cambio en el workspace",
-        arguments=Arguments,
-        risk=Risk.CHANGE,
-        run=undo,
-        slash=["/undo"],
-        examples=["deshaz el último cambio", "deshacé el último cambio del workspace", "revierte el último cambio"],
-        hear=hear_undo,
-        tool="undo_last_change",
         on_host=True,
     ),
 ]

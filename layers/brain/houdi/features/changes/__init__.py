@@ -1,0 +1,1 @@
+"""Changing a host with a way back, the history of every change, and undoing one."""
