@@ -37,6 +37,8 @@ class Run:
         """Two brains were given one message at once."""
         self.has_watches = False
         """The runner then beats, and makes its checks, every minute."""
+        self.has_deadlines = False
+        """The runner then looks every minute for a change that nobody confirmed."""
         self.buried_replies = self.in_transit = 0
         self._down_until, self._looks, self._idle_brains, self._ticks = {}, set(), [], count()
         self._runner, self._runner_is_polling, self._runner_must_look = None, False, False
@@ -192,6 +194,9 @@ class Run:
         self.scheduler.after(_SWEEP_SECONDS, self._sweep)
         if self.has_watches and not self._runner.dead and not self._chores:
             self._chores += [self._runner.program.beat, self._runner.program.watcher.round]
+            self._poll()
+        if self.has_deadlines and not self._runner.dead and not self._chores:
+            self._chores.append(self._runner.program.revert_overdue)
             self._poll()
 
     def _invoke(self, kind, handler):

@@ -18,6 +18,7 @@ import httpx2
 from houdi.turn import advance
 from houdi_common.ports import Ports, Unavailable
 from houdi_runner import journal, machine, runner
+from houdi_runner.changes import keeper
 from houdi_runner.watching import watcher
 from tests.support.http import Request
 
@@ -175,7 +176,9 @@ def _runner(patch, stage):
         return stage.run.call("sandbox.run", partial(stage.sandbox.run, lines, **options), None)
 
     unconfined = stage.sandbox.why_unconfined()
-    patch.setattr(machine, "Sandbox", lambda: SimpleNamespace(run=run, why_unconfined=lambda: unconfined))
+    sandbox = SimpleNamespace(run=run, why_unconfined=lambda: unconfined, is_hidden=stage.sandbox.is_hidden)
+    patch.setattr(machine, "Sandbox", lambda: sandbox)
+    patch.setattr(keeper, "has_systemd", lambda _: False)
 
     class Thread:
         def __init__(self, target, args, name):

@@ -4,7 +4,7 @@ import re
 
 from houdi_common.limits.watches import REMEDY_ATTEMPTS
 from tests.simulation.invariants import require
-from tests.support.models import runs
+from tests.support.models import calls, runs
 
 APPROVAL_SECONDS = 3600
 COMMAND = "echo corrida >> registro.txt"
@@ -20,6 +20,9 @@ def model_answer(prompt):
         return f"Respuesta {found[1]}."
     if prompt.last.rstrip().endswith("anota una corrida"):
         return runs(COMMAND, explanation="Voy a anotarla.")
+    if prompt.last.rstrip().endswith("sube el nivel"):
+        edit = {"path": "nivel.txt", "old": "1", "new": "2"}
+        return calls("apply_change", explanation="Lo subo.", files=[edit], rollback=[COMMAND], confirm=True)
     return "Plan terminado."
 
 
@@ -229,6 +232,43 @@ def routine(person):
     _check_runs(person, _runs(person) - 1, "terminó bien" in last.text)
 
 
+def _change(person, answer):
+    """The file ends new only if the person confirmed it, and the rollback runs once at most."""
+    level = person.run.stage.workspace / "nivel.txt"
+    level.write_text("1")
+    person.run.has_deadlines = True
+    person.say("/agent set sysadmin")
+    yield "usa ahora"
+    person.say("/shell sube el nivel")
+    ended = f"Plan terminado|{UNKNOWN}|{NOT_RUN}|Lo revertí|revierte solo\\.$"
+    asked = yield f"{ASKS}|Plan terminado"
+    if ASKS in asked.text:
+        require(level.read_text() == "1", "the file changed unapproved")
+        person.tap(asked, "Aprobar")
+        asked = yield f"Conservo el cambio|{ended}"
+    if "Conservo el cambio" in asked.text:
+        person.tap(asked, answer)
+        yield f"se queda|{ended}"
+    person.say("/task add en 30 minutos | mirar el nivel")
+    yield "Recordatorio: mirar el nivel"
+    yield
+    is_new, may_be = level.read_text() == "2", answer == "Aprobar" and person.told("No pude hablar|ya aplicado")
+    require(is_new == bool(person.told("se queda")) or may_be, f"the file is {'new' if is_new else 'old'}, unsaid")
+    require(
+        is_new == (answer == "Aprobar") or (not is_new and person.run.dice.injected), "it ended wrong for no reason"
+    )
+    require(_runs(person) <= (not is_new), f"the rollback ran {_runs(person)} times")
+    require({path.name for path in level.parent.iterdir()} <= {"nivel.txt", "registro.txt"}, "a copy was left behind")
+
+
+def confirmed_change(person):
+    return _change(person, "Aprobar")
+
+
+def denied_change(person):
+    return _change(person, "Rechazar")
+
+
 STORIES = {
     story.__name__: story
     for story in (
@@ -245,5 +285,7 @@ STORIES = {
         watch,
         remedy,
         routine,
+        confirmed_change,
+        denied_change,
     )
 }

@@ -30,7 +30,7 @@ _SHORTEST_COMMANDS_SECONDS = 60
 
 def apply(task: Task, work: ApplyChange) -> Outcome:
     machine, change = task.machine, work.change
-    with reverting.one_at_a_time:
+    with machine.changes.deciding:
         drafted = _as_shown(machine, work)
         point = Point(id=task.job.id, what=change.explanation, at=machine.changes.clock())
         point.beyond = beyond = _beyond(task, change, drafted)

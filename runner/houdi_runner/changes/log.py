@@ -100,6 +100,8 @@ class ChangeLog:
         self.folder, self.clock = folder, clock
         self._index = folder / "changes.json"
         self._lock = threading.RLock()
+        self.deciding = threading.RLock()
+        """Held to keep, revert or undo a change, which is one choice whichever thread comes to make it."""
         self._was_damaged = False
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.may_await_confirmation = True

@@ -1,6 +1,5 @@
 """How a change outside the workspace ends: kept, or reverted by a failure, a refusal, its deadline or a crash."""
 
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -17,8 +16,6 @@ from houdi_runner.looks.looking import run_freely
 from houdi_runner.performing import Machine
 from houdi_runner.sandbox.client import Stop
 
-one_at_a_time = threading.RLock()
-"""Keeping and reverting are one choice, whichever thread comes to make it."""
 _ROLLBACK_SECONDS = 300
 _RECHECK_SECONDS = 5
 _UNCONFIRMED = "Nadie confirmó el cambio a tiempo."
@@ -72,7 +69,7 @@ def keep(machine: Machine, point: Point, story: str, printed: str = "") -> Outco
 
 
 def settle(machine: Machine, id_: str, job: str, *, keep_it: bool) -> Outcome:
-    with one_at_a_time:
+    with machine.changes.deciding:
         point = machine.changes.find(id_)
         if point is None or point.beyond is None or point.beyond.outcome is None:
             raise Failed("Este equipo ya no tiene registro de ese cambio.")
@@ -88,22 +85,29 @@ def settle(machine: Machine, id_: str, job: str, *, keep_it: bool) -> Outcome:
 
 def revert_overdue(machine: Machine) -> None:
     """Without systemd, this is the deadline. With it, this only learns what the guard did."""
-    if not machine.changes.may_await_confirmation:
+    log = machine.changes
+    if not (log.may_await_confirmation and log.deciding.acquire(blocking=False)):
         return
-    with one_at_a_time:
-        machine.changes.may_await_confirmation = False
-        for point in machine.changes.points():
+    try:
+        log.may_await_confirmation = False
+        for point in log.points():
             beyond = point.beyond
             if beyond and beyond.outcome and point.is_unsettled and (beyond.guarded or beyond.outcome.state != "stuck"):
-                machine.changes.may_await_confirmation = True
-                if _is_overdue(beyond) and not (beyond.guarded and keeper_of(machine, beyond).state == "open"):
+                log.may_await_confirmation = True
+                if (
+                    keeper_of(machine, beyond).state in ("reverted", "failed")
+                    if beyond.guarded
+                    else _is_overdue(beyond)
+                ):
                     revert(machine, point, _UNCONFIRMED)
+    finally:
+        log.deciding.release()
 
 
 def recover(machine: Machine, point: Point) -> Outcome:
     """After the runner died in its job. The files end all new or all old."""
     assert point.beyond is not None
-    with one_at_a_time:
+    with machine.changes.deciding:
         if point.beyond.outcome and not (point.is_unsettled and point.beyond.rolling_back):
             return _told(point.beyond)
         state = keeper_of(machine, point.beyond).state if point.beyond.store else "open"
@@ -121,7 +125,7 @@ def recover(machine: Machine, point: Point) -> Outcome:
 def undo(machine: Machine, point: Point) -> Outcome:
     beyond = point.beyond
     assert beyond is not None
-    with one_at_a_time:
+    with machine.changes.deciding:
         if point.is_unsettled:
             return revert(machine, point, "")
         kept, beyond.outcome, beyond.guarded = beyond.outcome, None, False

@@ -95,7 +95,7 @@ def undo_one(task: Task, work: UndoChange) -> Undone:
 
 def _undo_in_workspace(task: Task, point: Point) -> Undone:
     log = task.machine.changes
-    with reverting.one_at_a_time:
+    with log.deciding:
         if point.under_way or log.find(point.name) is None:
             raise Failed(f"Eso ({point.what}) todavía está en curso. Espera a que termine, o detenlo con /kill.")
         undone = restore(task.machine.workspace, point, log.folder / (point.folder or ""))
