@@ -1,7 +1,7 @@
 """What the watches feature adds."""
 
 from houdi.actions.feature import Feature, Tip
-from houdi.features.watches import actions, heartbeats, lists, observing, outside, remedies, restarts, suggesting, watch
+from houdi.features.watches import actions, heartbeats, lists, observing, outside, remedies, restarts, suggesting
 from houdi.features.watches.finding import KIND
 from houdi.features.watches.pings import Pinged
 from houdi.features.watches.watch import ListChanged, OutsideDue, WatchDue
@@ -25,6 +25,5 @@ FEATURE = Feature(
     on_turn_end=[lists.follow_permissions, restarts.unmute_soon],
     on_heartbeat=[lists.compare],
     on_observed=[observing.receive],
-    addresses=[watch.addresses],
     on_job=[restarts.mute],
 )

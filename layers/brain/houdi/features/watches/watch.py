@@ -6,7 +6,7 @@ checker look at it again.
 
 from pydantic import Field
 
-from houdi.actions.context import CONFINED_PROFILE, Context
+from houdi.actions.context import CONFINED_PROFILE
 from houdi.base.transaction import Transaction
 from houdi.chats.events import Event
 from houdi.chats.step import SYSTEM
@@ -159,11 +159,6 @@ def watches_of(person: str) -> str:
 
 def watch_key(person: str, id_: str) -> Key:
     return Key(watches_of(person), id_)
-
-
-def addresses(ctx: Context) -> list[str]:
-    checks = (watch.check for watch in ctx.step.query(Watch, watches_of(ctx.person.id)))
-    return [check.target for check in checks if check.subject in ("http", "port", "certificate")]
 
 
 def index_of(checker: str) -> str:
