@@ -23,7 +23,7 @@ from tests.support.console import Browser
 from tests.support.fleet import add_host
 from tests.support.gmail import FakeGmail
 from tests.support.memory import admit_member
-from tests.support.models import FakeModels, runs
+from tests.support.models import Fails, FakeModels, runs
 from tests.support.plugins import Unruly, install
 from tests.support.processes import Houdi
 from tests.support.telegram import FakeTelegram
@@ -113,6 +113,9 @@ def leave_work(world, folder):
     say(world, "/watch add cambia plan.txt", "/watch add disco > 1", "/watch list")
     say(world, "/workspace write notas.txt antes", "/workspace append notas.txt después")
     save(world.services, folder / "backup.zip")
+    world.model.will("Uno. " * 200, Fails(400, "context_length_exceeded"), "Dos.")
+    world.send("/ask uno", chat=9)
+    world.send("/ask dos", chat=9)
     world.model.will(runs("mkdir informes"))
     assert say(world, "/shell prepara una carpeta", chat=3).pending
     say(world, "recuérdame llamar al banco", chat=4)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from houdi.actions.claim import NEAR, Claim, did
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature
+from houdi.actions.feature import Feature, Tip
 from houdi.features.shell import addresses, plans, prompt
 
 _RAN = Claim(
@@ -27,6 +27,7 @@ FEATURE = Feature(
     name="shell",
     actions=plans.ACTIONS,
     domains=[_SHELL],
+    tips=[Tip("Equipo", "/exec uptime")],
     instructions=[prompt.describe_commands],
     prompt=[prompt.describe_host],
     quoting_slots=[plans.LastPlan, addresses.Given],
