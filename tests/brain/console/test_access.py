@@ -65,10 +65,11 @@ FOR_MEMBERS = {
     ],
 }
 FOR_ADMINS = {
-    "GET": ["/panic", "/spending", "/people", "/system"],
+    "GET": ["/changes", "/changes/{second:int}/{id_}", "/panic", "/spending", "/people", "/system"],
     "POST": [
         "/panic",
         "/hosts/{name}/mute",
+        "/changes/{second:int}/{id_}/undo",
         "/spending",
         "/people/invite",
         "/people/revoke",

@@ -15,10 +15,11 @@ from tests.support.chats import text_of
 from tests.support.console import Browser, link_in
 from tests.support.fleet import add_host
 from tests.support.memory import MEMBER_ID
-from tests.support.models import runs
+from tests.support.models import calls, runs
 from tests.support.plugins import Unruly, install
 from tests.support.telegram import FakeTelegram
 from tests.support.watching import checks
+from tests.support.world import ADMIN_ID
 
 HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 
@@ -41,7 +42,7 @@ def test_a_plan_asked_for_in_telegram_is_approved_once(world, telegram, owner):
     assert "Quedó escrito." in text_of(telegram.news())
     assert owner.post(*form).status == 409
     assert (world.workspace / "nota.txt").read_text() == "hola\n"
-    assert "El dueño, por la consola" in owner.get("/console/audit?what=approved")
+    assert "el dueño, por la consola" in owner.get("/console/audit?what=approved")
 
 
 def test_rejecting_and_always_allowing(world, owner):
@@ -101,6 +102,35 @@ def test_it_works_with_every_host_down(world, owner):
     assert "Pedí detener" in owner.press("Detener")
     owner.get("/console/hosts/principal")
     assert "Está silenciado" in owner.press("Silenciar") and "Silenciado." in owner.get("/console")
+
+
+def test_a_change_is_read_whole_approved_confirmed_and_undone(world, owner, tmp_path):
+    config = tmp_path / "app.conf"
+    config.write_text("puerto 8080\n")
+    longer = "".join(f"opción {number} {HOSTILE}\n" for number in range(60))
+    files = [{"path": str(config), "content": f"puerto 8000\n{longer}"}]
+    world.send("/agent set sysadmin")
+    world.model.will(calls("apply_change", explanation="Corrijo el puerto.", files=files, confirm=True), "Quedó.")
+    world.send("/shell corrige el puerto")
+    assert "Todavía no cambié nada" in owner.get("/console/changes")
+    page = owner.get("/console")
+    assert page.html.xpath("//del/text()")[0] == "-puerto 8080" and f"+opción 59 {HOSTILE}" in page
+
+    assert "Cambio sin confirmar" in owner.press("Aprobar")
+    assert "Cambios por revisar Corrijo el puerto." in Browser(world).sign_in(ADMIN_ID).get("/console")
+    assert "Todo en orden" in owner.press("Aprobar") and config.read_text().startswith("puerto 8000")
+    (change,) = owner.get("/console/changes").links("/console/changes/")
+    assert "Aplicado" in owner.get(change) and "+puerto 8000" in owner.page
+    assert "Deshecho" in owner.press("Sí, deshacer") and config.read_text() == "puerto 8080\n"
+
+
+def test_older_changes_are_a_link_away(world, owner, monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_ROWS", 1)
+    for name in ("uno", "dos"):
+        world.now += 0.5004
+        world.send(f"/workspace write {name}.txt hola")
+    (older,) = owner.get("/console/changes").links("/console/changes?")
+    assert "dos.txt" in owner.page and "uno.txt" in owner.get(older) and "dos.txt" not in owner.page
 
 
 def test_a_hosts_charts_leave_a_gap_where_it_was_silent(world, owner):

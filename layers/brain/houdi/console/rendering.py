@@ -18,6 +18,7 @@ from houdi.chats.panic import panic_state
 from houdi.console import acting, markup
 from houdi.console.visit import Outcome, Visit
 from houdi.roster.accounts import CHANNEL_NAMES
+from houdi.roster.people import OWNER
 from houdi.spanish.words import MONTHS
 from houdi_common import text
 from houdi_common.limits import console as limits
@@ -42,6 +43,7 @@ MENU = {
         Section("/console/chat", "Chat", "chat"),
         Section("/console/hosts", "Equipos", "server"),
         Section("/console/watches", "Vigilancias", "eye"),
+        Section("/console/changes", "Cambios", "diff", for_admins=True),
     ],
     "Lo tuyo": [
         Section("/console/reminders", "Recordatorios", "bell"),
@@ -161,6 +163,7 @@ def _environment() -> jinja2.Environment:
         "shorten": text.shorten,
         "visible": partial(text.visible, keep="\n\t"),
         "channel": _channel,
+        "person": lambda person: "el dueño" if person == OWNER else person,
         "number": lambda value: f"{value:,}".replace(",", "."),
     }
     environment.globals |= {"asset": lambda name: assets()[name][1], "limits": limits}

@@ -15,6 +15,7 @@ from houdi.console.acting import HOME
 from houdi.console.guards import Problem, not_found
 from houdi.console.pages import (
     audit,
+    changes,
     chat,
     hosts,
     incidents,
@@ -32,7 +33,7 @@ from houdi.console.visit import Member
 from houdi_common.ports import Unavailable
 from houdi_common.settings import BadSetting
 
-PAGES = (signing_in, now, chat, hosts, watches, incidents, reminders, memory, audit, spending, people, system)
+PAGES = (signing_in, now, chat, hosts, watches, incidents, changes, reminders, memory, audit, spending, people, system)
 _NOT_TYPED = ("token", "old", "chat", "turn", "id", "files")
 
 

@@ -16,6 +16,8 @@ PAGE_ROWS = 40
 """Reminders, notes, watches or audit entries on one page."""
 CHAT_CHARS = 60_000
 """Text on one page of the chat; earlier messages are a link away."""
+DIFF_BYTES = 60_000
+"""A diff that an approval shows whole; a longer one is downloaded."""
 AUDIT_STEPS_SEARCHED = 1_200
 """Steps of the audit trail that one request searches. The page then goes on with the next ones."""
 EXPORT_SECONDS = 20

@@ -1,11 +1,14 @@
 """Now: what needs this person, what is running, and the hosts at a glance. And panic."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from fastapi import APIRouter, Response
 
 from houdi.base.ids import digest
 from houdi.chats.chat import Wait
+from houdi.chats.events import File
 from houdi.chats.feed import ASSISTANTS_CHAT
 from houdi.chats.jobs import StoredJob, jobs_of
 from houdi.chats.risk import Risk
@@ -13,10 +16,12 @@ from houdi.chats.state import Proposal, Turn, turn_key
 from houdi.console import acting, downloads, rendering
 from houdi.console.acting import HOME
 from houdi.console.guards import Problem, not_found
-from houdi.console.pages import hosts, reminders
+from houdi.console.pages import changes, hosts, reminders
 from houdi.console.visit import Admin, Member, Visit
 from houdi.features.incidents.incident import open_incidents
 from houdi.policy import asking
+from houdi_common.limits import console as limits
+from houdi_common.ports import TooLarge
 
 router = APIRouter()
 _REFRESH_SECONDS = 5
@@ -36,6 +41,10 @@ class Pending:
         return self.proposal.setting != digest([])
 
     @property
+    def keeps_a_change(self) -> bool:
+        return self.turn.calls[0].action == "change.confirm"
+
+    @property
     def can_stand(self) -> bool:
         return self.proposal.can_stand and self.chat != ASSISTANTS_CHAT
 
@@ -53,6 +62,10 @@ def page(visit: Member) -> Response:
         "now",
         refresh=_REFRESH_SECONDS,
         approvals=_approvals(visit),
+        unsettled=changes.unsettled(visit),
+        address_of=changes.address,
+        tone_of=changes.tone,
+        whole_diff=partial(_whole_diff, visit),
         hosts=fleet,
         incidents=sorted(incidents, key=lambda incident: (bool(incident.acknowledged_by), -incident.started)),
         offline=[host for host in fleet if not (host.online or host.muted or f"host:{host.name}" in reported)],
@@ -118,6 +131,14 @@ def _approvals(visit: Visit) -> list[Pending]:
         and turn.calls
         and (proposal := turn.calls[0].proposal)
     ]
+
+
+def _whole_diff(visit: Visit, file: File) -> str:
+    """Empty unless it is a diff that fits in the page."""
+    with suppress(TooLarge):
+        if file.name.endswith(".diff"):
+            return (visit.services.blobs.get(file.blob, limit=limits.DIFF_BYTES) or b"").decode(errors="replace")
+    return ""
 
 
 def _jobs(visit: Visit, runners: list[str]) -> list[StoredJob]:
