@@ -19,6 +19,7 @@ PAGES = [
     "/watches/W00001",
     "/incidents",
     "/incidents/I1N0",
+    "/changes",
     "/reminders",
     "/routines",
     "/memory",
@@ -47,7 +48,8 @@ def measure():
         yield "Style, script and icon, fetched once", f"{sum(len(browser.get(a).body) for a in assets) / 1000:.0f} KB"
 
         statements = set()
-        for page in PAGES:
+        change = browser.get("/console/changes").links("/console/changes/")[0].removeprefix("/console")
+        for page in [*PAGES, change]:
             yield f"`/console{page}`", _figures(world, browser, f"/console{page}", statements)
         with world.backend.database.reading() as connection:
             plans = [row[3] for each in statements for row in connection.execute(f"EXPLAIN QUERY PLAN {each}")]

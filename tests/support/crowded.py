@@ -5,6 +5,8 @@ import math
 import random
 from datetime import timedelta
 
+from houdi.features.changes import history
+
 from houdi.base.totals import today
 from houdi.chats import audit
 from houdi.chats.transaction import ChatTransaction
@@ -39,6 +41,7 @@ NOTES = [
     "Los respaldos corren a las 3 y tardan 40 minutos",
     "Prefiero Debian estable",
 ]
+REASONS = ["Subo el límite de conexiones", "Roto los logs cada día", "Apunto el respaldo al disco nuevo"]
 COMMANDS = ["systemctl status nginx", "df -h /var", "docker logs --tail 50 pagos", "journalctl -u postgresql -n 100"]
 EVIDENCE = """```
 ● nginx.service - A high performance web server
@@ -55,6 +58,7 @@ def fill(services, *, hosts, watches, audited, reminders=3, notes=3):
     _watches(services, chance, now, names, watches)
     _audit(services, chance, now, names, audited)
     _spending(services, chance)
+    _changes(services, now, names, watches)
     changes = ChatTransaction(services)
     for number in range(reminders):
         due = (now // DAY + 1 + number) * DAY + 13 * 3600
@@ -161,6 +165,25 @@ def _audit(services, chance, now, names, count):
             Put(Key(f"audit#{number % 4}", f"{audit.place_of(at)}#{number}"), {"v": 1, "entries": [entry.pack()]})
         )
     _put_all(services, puts)
+
+
+def _changes(services, now, names, count):
+    diff = "--- /etc/app.conf\n+++ /etc/app.conf\n@@ -1,100 +1,100 @@\n" + "-limite = 100\n+limite = 200\n" * 100
+    entries = [
+        history.Entry(
+            id=f"C{number:05}",
+            at=int(now) - 2 * DAY - number * 40_000,
+            host=names[number % len(names)],
+            person=OWNER,
+            why=REASONS[number % len(REASONS)],
+            kind="host",
+            state=("kept", "kept", "reverted", "undone")[number % 4],
+            paths=["/etc/app.conf"],
+            diff=diff,
+        )
+        for number in range(count)
+    ]
+    _put_all(services, [Put(entry.key, entry.pack()) for entry in entries])
 
 
 def _spending(services, chance):

@@ -69,6 +69,7 @@ FOR_ADMINS = {
     "POST": [
         "/panic",
         "/hosts/{name}/mute",
+        "/hosts/{name}/checkup",
         "/changes/{second:int}/{id_}/undo",
         "/spending",
         "/people/invite",

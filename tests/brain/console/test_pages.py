@@ -8,8 +8,10 @@ import time
 
 import pytest
 
+from houdi.base.transaction import Transaction
 from houdi.console import markup
 from houdi.console.pages import audit, chat
+from houdi.features.checkup.report import Checkup, Finding, keep
 from houdi_common.limits import console as limits
 from tests.support.chats import text_of
 from tests.support.console import Browser, link_in
@@ -131,6 +133,18 @@ def test_older_changes_are_a_link_away(world, owner, monkeypatch):
         world.send(f"/workspace write {name}.txt hola")
     (older,) = owner.get("/console/changes").links("/console/changes?")
     assert "dos.txt" in owner.page and "uno.txt" in owner.get(older) and "dos.txt" not in owner.page
+
+
+def test_a_check_up_is_of_the_pages_host_and_says_why_it_was_refused(world, owner, member):
+    add_host(world, "casa", HOUDI_SECURITY_PROFILE="moderated")
+    owner.get("/console/hosts/casa")
+    assert "HOUDI_SECURITY_PROFILE" in owner.press("Revisar ahora") and "Revisión del equipo" not in owner.page
+    records = Transaction(world.ports.store)
+    finding = Finding(level="failure", topic="Discos", text="`/` al 99 %.")
+    keep(records, "casa", Checkup(at=world.now + 1, findings=[finding]))
+    records.commit()
+    assert "✗ Discos: / al 99 %." in owner.get("/console/hosts/casa") and "HOUDI_SECURITY_PROFILE" not in owner.page
+    assert "Discos" not in member.get("/console/hosts/casa")
 
 
 def test_a_hosts_charts_leave_a_gap_where_it_was_silent(world, owner):

@@ -10,16 +10,17 @@ from houdi_cli.home import on_this_machine, open_services
 from houdi_common.limits import console as limits
 from houdi_common.settings import Settings
 from tests.support import crowded
-from tests.support.models import runs
+from tests.support.models import calls, runs
 from tests.support.plugins import reference
 
 WIDTHS = pytest.mark.parametrize("width", [390, 1280])
 BOTH = ("light", "dark")
 HOSTILE = "<img src=x onerror=alert(1)>" + "w" * 90
+CONFIG = "location / {\n    proxy_pass http://127.0.0.1:8080;\n    proxy_set_header Host $host;\n}\n"
 EMPTY = ["", "chat", "hosts", "hosts/principal", "watches", "incidents", "reminders", "routines", "memory"]
-EMPTY += ["audit?q=nada", "spending", "people", "system", "sessions", "panic"]
+EMPTY += ["changes", "audit?q=nada", "spending", "people", "system", "sessions", "panic"]
 FULL = ["", "hosts", "hosts/tienda?days=7", "watches", "watches/W00001", "incidents", "incidents/I1N0", "reminders"]
-FULL += ["memory", "memory/files/USER.md", "audit", "spending", "people"]
+FULL += ["changes", "memory", "memory/files/USER.md", "audit", "spending", "people"]
 
 
 def tour(tab, paths, state, schemes=("light",)):
@@ -36,8 +37,7 @@ def test_every_page_empty_and_full(houdi, open_tab, width):
     tour(tab, EMPTY, "empty")
     services = open_services(on_this_machine(Settings(houdi.variables)))
     crowded.fill(services, hosts=6, watches=8, audited=5_000)
-    houdi.model.will(runs("mkdir archivo", "mv registro.log archivo", explanation="Archivo el registro viejo."))
-    houdi.say("/shell ordena los registros")
+    propose_a_change(houdi)
     tour(tab, FULL, "full", BOTH)
     if width < 500:
         tab.page.get_by_role("button", name="Más").click()
@@ -56,6 +56,7 @@ def test_a_job_on_every_page(houdi, open_tab, width, tmp_path):
     tab.sign_in()
     for job in (
         approve,
+        changes,
         hosts,
         watches,
         reminders,
@@ -88,13 +89,44 @@ def approve(tab):
     assert (tab.houdi.workspace / "aprobado.txt").exists()
 
 
+def propose_a_change(houdi, **options):
+    config = houdi.folder / "tienda.conf"
+    config.write_text(CONFIG)
+    houdi.say("/agent set sysadmin")
+    edit = {"path": str(config), "old": ":8080", "new": ":8000"}
+    why = "La aplicación escucha en el 8000, y nginx la busca en el 8080. Corrijo el puerto."
+    houdi.model.will(calls("apply_change", explanation=why, files=[edit], check=[f"grep -q 8000 {config}"], **options))
+    assert houdi.follow(houdi.say("/shell arregla la tienda"))["status"] == "waiting"
+    return config
+
+
+def changes(tab):
+    config = propose_a_change(tab.houdi, confirm=True)
+    tab.houdi.model.will("Quedó corregido.")
+    tab.shows("+    proxy_pass http://127.0.0.1:8000;")
+    tab.press("Aprobar")
+    tab.shows("Cambio sin confirmar")
+    tab.inspect("unconfirmed", BOTH)
+    tab.press("Aprobar")
+    tab.shows("Quedó corregido.")
+    tab.go("Cambios")
+    tab.follow("Corrijo el puerto")
+    tab.unfold("Deshacer")
+    tab.inspect("change", BOTH)
+    tab.press("Sí, deshacer")
+    tab.shows("Deshecho")
+    assert config.read_text() == CONFIG
+
+
 def hosts(tab):
     tab.go("Equipos")
     tab.follow("principal")
     tab.follow("7 días")
+    tab.press("Revisar ahora")
+    tab.shows("Revisión del equipo")
     tab.press("Silenciar")
     tab.shows("Está silenciado")
-    tab.inspect("host")
+    tab.inspect("host", BOTH)
 
 
 def watches(tab):
@@ -200,7 +232,7 @@ def live_output(tab):
 
 def spending(tab):
     tab.go("Gasto")
-    tab.shows("2 llamadas")
+    tab.shows("4 llamadas")
     tab.press("Cambiar el tope", **{"Nuevo tope": "7,5"})
     tab.shows("de US$ 7,50")
 

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_TONES = {"✓": "ok", "⚠": "warn", "✗": "bad"}
+_TONES = {"✓": "ok", "⚠": "warn", "✗": "bad", "?": "idle"}
 _MARKED = re.compile(f"<li>([{''.join(_TONES)}]) ")
 """A finding in a report."""
 _HUNK = re.compile(r"^@@ .* @@", re.MULTILINE)

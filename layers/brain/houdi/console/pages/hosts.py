@@ -10,6 +10,7 @@ from fastapi import APIRouter, Response
 from houdi.console import acting, rendering
 from houdi.console.guards import not_found
 from houdi.console.visit import Admin, Member, Visit
+from houdi.features.checkup.report import last_checkup
 from houdi.features.machines import vitals
 from houdi.features.machines.watchdog import Presence
 from houdi.roster.host import Host, all_hosts, host_named, host_names
@@ -63,9 +64,15 @@ def one(visit: Member, name: str) -> Response:
     start = end - days * 86_400
     periods = vitals.since(visit.records, host, start)
     marks = (datetime.fromtimestamp(start + (end - start) * n / (_TICKS - 1), visit.zone) for n in range(_TICKS - 1))
+    checkup = last_checkup(visit.records, name) if visit.is_admin else None
+    attempt = acting.last_outcome(visit, _topic(name)) if visit.is_admin else None
+    is_news = attempt and (attempt.is_running or (attempt.went_wrong and not (checkup and checkup.at > attempt.at)))
     return rendering.render(
         visit,
         "host",
+        following=[attempt],
+        checkup=checkup,
+        attempt=attempt if is_news else None,
         host=_glance(visit, host),
         spans=SPANS,
         days=str(days),
@@ -78,6 +85,16 @@ def one(visit: Member, name: str) -> Response:
 def mute(visit: Admin, name: str) -> Response:
     message = acting.asking(visit, "host.mute", {"name": _known(visit, name).name, **visit.fields("muted")})
     return acting.act(visit, message, f"{router.prefix}/{name}", partial(one, name=name))
+
+
+@router.post("/{name}/checkup")
+def check_up(visit: Admin, name: str) -> Response:
+    message = acting.asking(visit, "checkup.run", {}, host=_known(visit, name).name)
+    return acting.ask_for_report(visit, message, _topic(name), f"{router.prefix}/{name}#checkup")
+
+
+def _topic(host: str) -> str:
+    return f"checkup-{host}"
 
 
 def _known(visit: Visit, name: str) -> Host:
