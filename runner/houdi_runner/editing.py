@@ -17,7 +17,8 @@ class TextFile:
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "TextFile":
-        text, encoding = decode(data) if data else ("", "utf-8")
+        is_plain = data.isascii() and b"\0" not in data  # It fits many encodings, and what is added must be UTF-8.
+        text, encoding = (data.decode(), "utf-8") if is_plain else decode(data)
         if data.startswith(codecs.BOM_UTF16_BE):  # Python's "utf-16" writes only the other order.
             text, encoding = "\ufeff" + text, "utf-16-be"
         if "\0" in text or text.encode(encoding, "replace") != data:

@@ -90,6 +90,11 @@ def test_a_file_keeps_its_encoding_and_line_ends(server, encoding):
     assert server.conf.read_bytes() == "# La configuración del año\r\nport = 8000\r\n# más\r\n".encode(encoding)
 
 
+def test_an_ascii_file_gets_its_first_accent_in_utf_8(server):
+    server.apply(files=[{**server.edit, "new": "8000 # año ✓"}])
+    assert server.conf.read_bytes().endswith("8000 # año ✓\n".encode())
+
+
 @pytest.mark.parametrize("hard_linked", [False, True])
 def test_a_file_keeps_its_owner_mode_attributes_and_links(world, server, hard_linked):
     (link := server.folder / "enabled").symlink_to("app.conf")
