@@ -5,11 +5,10 @@ import math
 import random
 from datetime import timedelta
 
-from houdi.features.changes import history
-
 from houdi.base.totals import today
 from houdi.chats import audit
 from houdi.chats.transaction import ChatTransaction
+from houdi.features.changes import history
 from houdi.features.incidents.incident import Incident, Member
 from houdi.features.machines import vitals
 from houdi.features.tasks import tasks

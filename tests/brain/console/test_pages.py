@@ -13,6 +13,7 @@ from houdi.console import markup
 from houdi.console.pages import audit, chat
 from houdi.features.checkup.report import Checkup, Finding, keep
 from houdi_common.limits import console as limits
+from houdi_runner.changes import keeper
 from tests.support.chats import text_of
 from tests.support.console import Browser, link_in
 from tests.support.fleet import add_host
@@ -106,7 +107,8 @@ def test_it_works_with_every_host_down(world, owner):
     assert "Está silenciado" in owner.press("Silenciar") and "Silenciado." in owner.get("/console")
 
 
-def test_a_change_is_read_whole_approved_confirmed_and_undone(world, owner, tmp_path):
+def test_a_change_is_read_whole_approved_confirmed_and_undone(world, owner, tmp_path, monkeypatch):
+    monkeypatch.setattr(keeper, "has_systemd", lambda machine: False)  # No unit is installed on this machine.
     config = tmp_path / "app.conf"
     config.write_text("puerto 8080\n")
     longer = "".join(f"opción {number} {HOSTILE}\n" for number in range(60))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -101,13 +102,15 @@ def propose_a_change(houdi, **options):
 
 
 def changes(tab):
-    config = propose_a_change(tab.houdi, confirm=True)
+    confirm = not Path("/run/systemd/system").exists()  # Or its deadline would install a unit on this machine.
+    config = propose_a_change(tab.houdi, confirm=confirm)
     tab.houdi.model.will("Quedó corregido.")
     tab.shows("+    proxy_pass http://127.0.0.1:8000;")
     tab.press("Aprobar")
-    tab.shows("Cambio sin confirmar")
-    tab.inspect("unconfirmed", BOTH)
-    tab.press("Aprobar")
+    if confirm:
+        tab.shows("Cambio sin confirmar")
+        tab.inspect("unconfirmed", BOTH)
+        tab.press("Aprobar")
     tab.shows("Quedó corregido.")
     tab.go("Cambios")
     tab.follow("Corrijo el puerto")
