@@ -30,7 +30,10 @@ def checked(name: str) -> str:
 
 def unit_properties(host: Host, name: str) -> dict[str, str]:
     """`is-active` would say `inactive` of a misspelt one."""
-    shown = host.ask("systemctl", "show", f"--property={_UNIT_PROPERTIES}", checked(name))
+    try:
+        shown = host.ask("systemctl", "show", f"--property={_UNIT_PROPERTIES}", checked(name))
+    except CannotAsk as error:
+        raise CannotAsk("este equipo no usa systemd" if "not been booted" in str(error) else str(error)) from None
     properties = dict(line.split("=", 1) for line in shown.splitlines() if "=" in line)
     if properties.get("LoadState", "not-found") == "not-found" and properties.get("ActiveState") != "active":
         raise CannotAsk(f"systemd no conoce el servicio «{name}»")

@@ -49,7 +49,7 @@ class Tracker(Record):
 
     def is_hurried(self, now: float) -> bool:
         """Whether the next check is due in `RETRY_SECONDS`, whatever its interval."""
-        return self.streak > 0 or (self.state == "failing" and now - self.since < limits.CLOSE_WATCH_SECONDS)
+        return self.streak > 0 or (self.state == "failing" and 0 <= now - self.since < limits.CLOSE_WATCH_SECONDS)
 
     def _is_wavering(self, now: float) -> bool:
         return self.came_back_at is not None and 0 <= now - self.came_back_at < limits.RELAPSE_SECONDS

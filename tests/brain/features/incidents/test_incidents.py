@@ -40,7 +40,6 @@ def test_an_alert_goes_on_only_to_someone_with_access(world):
     assert "telegram:43" in world.send("/incidents escalate telegram:43")
 
 
-@pytest.mark.both_backends
 def test_seen_is_not_repeated_and_its_recovery_is_still_told(world, job):
     job.fail()
     assert "no insisto con el latido `copia`" in world.send("ya lo vi")

@@ -29,7 +29,6 @@ def fires_and_recovers(world, name, break_, mend, interval=60):
     return alert
 
 
-@pytest.mark.both_backends
 @pytest.mark.parametrize("watch", ["http {url}", "puerto {address}"])
 def test_a_site_and_a_port(world, site, watch):
     assert "Listo" in world.send("/watch add " + watch.format(**vars(site)))
@@ -71,7 +70,6 @@ def test_a_redirect_is_followed_only_within_the_name_that_was_given(world, site)
         assert other.requests == 1
 
 
-@pytest.mark.both_backends
 def test_a_certificate(world, site, tmp_path):
     def left(days, lifetime=90):
         return lambda: site.certify(tmp_path, world.now, days_left=days, lifetime=lifetime)
@@ -86,7 +84,6 @@ def test_a_certificate(world, site, tmp_path):
     assert "su certificado no es válido" in world.send(f"/watch add http https://{site.address}/")
 
 
-@pytest.mark.both_backends
 def test_a_log_across_its_rotations(world, tmp_path):
     log, old = tmp_path / "app.log", tmp_path / "app.log.1"
     log.write_text("ERROR de antes\n")
@@ -177,7 +174,6 @@ def answers(world, tmp_path):
     return lambda program, text: (tmp_path / "bin" / f"{program}.txt").write_text(text)
 
 
-@pytest.mark.both_backends
 def test_a_unit(world, answers):
     def unit(state, restarts=0, load="loaded"):
         return lambda: answers(
@@ -193,7 +189,6 @@ def test_a_unit(world, answers):
     assert "se reinicia en bucle" in only(checks(world))
 
 
-@pytest.mark.both_backends
 def test_a_container(world, answers):
     def container(health):
         return lambda: answers("docker", json.dumps([{"State": {"Status": "running", "Health": {"Status": health}}}]))

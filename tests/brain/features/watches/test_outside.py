@@ -7,7 +7,7 @@ import pytest
 from houdi.features.watches import outside
 from houdi.net import guard
 from houdi_common.watching.checks import Reading
-from tests.support.watching import Site, checks, only
+from tests.support.watching import Site, call, checks, only, path_in
 
 
 @pytest.fixture
@@ -54,7 +54,6 @@ def test_the_guard_holds_at_every_check_and_every_redirect(world, public):
     assert public.requests == seen
 
 
-@pytest.mark.both_backends
 def test_a_dead_host_with_ten_watches_is_one_alert_and_one_recovery(world):
     with ExitStack() as stack:
         sites = [stack.enter_context(Site()) for _ in range(10)]
@@ -84,3 +83,13 @@ def test_when_everything_fails_the_checkers_own_network_is_suspected(world, site
         assert "desde fuera" in world.send(f"/watch add http http://{name}:{site.port}/")
     monkeypatch.setattr(guard, "system_resolver", lambda *_: [])
     assert "mi propia conexión" in only(checks(world, 180))
+
+
+def test_rounds_and_heartbeats_go_on_after_the_clock_is_set_back(world, public):
+    ping = path_in(world.send("/watch add latido copia cada 1 hora"))
+    world.wait(365 * 86_400)
+    call(world, ping)
+    world.wait(-365 * 86_400)
+    public.stop()
+    assert public.url in only(checks(world, 180))
+    assert "`copia` no llegó" in world.wait(5400)

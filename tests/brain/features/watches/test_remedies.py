@@ -1,6 +1,7 @@
 import pytest
 
 from houdi.features.watches.restarts import restarted_by
+from tests.support.models import calls
 from tests.support.watching import checks, only
 
 
@@ -99,3 +100,13 @@ def test_what_commands_restart():
         "systemctl stop db",
     ]
     assert restarted_by(commands) == {"nginx", "php-fpm", "api"}
+
+
+def test_a_change_mutes_the_port_that_it_names_and_is_evidence_afterwards(world, site):
+    world.send(f"/watch add http {site.url} cada 5 s")
+    world.send("/agent set sysadmin")
+    world.model.will(calls("apply_change", explanation="Reinicio la tienda.", commands=[f"echo {site.port}"]), "Hecho.")
+    world.send(f"/approve {world.send('/shell reinicia la tienda').approval}")
+    site.stop()
+    assert checks(world, 5) == []
+    assert "Último cambio, el 10/03 a las 14:20: `Reinicio la tienda.`" in only(world.wait(30).replies)

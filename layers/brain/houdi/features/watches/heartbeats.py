@@ -106,7 +106,10 @@ def due(step: Step, event: WatchDue) -> None:
     if watch.pulse is None:
         if watch.next_check:
             observing.hand_over(step, watch)
-    elif step.delivery.at == watch.pulse.deadline:  # Or else it was called after this timer fired.
+    elif step.delivery.at < watch.pulse.deadline:  # It was called after this timer fired, or the clock was set back.
+        last = watch.pulse.last
+        await_next(step, watch, last if last and last <= step.now else step.now, called=bool(last))
+    else:
         last = watch.pulse.last
         detail = f"Llamó por última vez hace {duration_in_words(step.now - last)}." if last else "Nunca llamó."
         if step.now - step.delivery.at > _AWAY_SECONDS:

@@ -1,5 +1,7 @@
 """A watch's news, from a runner or from outside, becomes an alarm or a recovery."""
 
+from datetime import datetime
+
 from houdi.base.ids import digest
 from houdi.base.markdown import code, plain
 from houdi.base.services import Services
@@ -8,16 +10,20 @@ from houdi.chats.events import SIDE, Event, Packed
 from houdi.chats.inbox import accept
 from houdi.chats.step import Step
 from houdi.chats.transaction import ChatTransaction
+from houdi.features.changes import history
 from houdi.features.incidents.board import Board, Signal, board_chat
 from houdi.features.incidents.incident import Alarm, Quota
 from houdi.features.watches.check import quoted, shown
-from houdi.features.watches.watch import Watch, role_behind, start, stop, tell_checker, watch_key
+from houdi.features.watches.watch import Watch, port_cause, role_behind, start, stop, tell_checker, watch_key
+from houdi.roster.people import Role
+from houdi.roster.preferences import zone_of
 from houdi_common.jobs import Observed
 from houdi_common.limits import watches as limits
 from houdi_common.text import shorten
 from houdi_common.watching.checks import OBSERVATIONS_PER_REPORT, Observation, Reading
 
 _CLOCK_DRIFT_SECONDS = 300
+_CHANGES_SEARCHED = 20
 
 
 class Seen(Event):
@@ -96,9 +102,23 @@ def _apply(step: Step, board: Board, watch: Watch, observation: Observation, eve
         if watch.outside:
             _add_the_view_from_inside(alarm, watch, event)
         evidence = [alarm.evidence, quoted(observation.evidence, limits.EVIDENCE_CHARS)]
+        if alarm.kind != "blind" and role_behind(step.settings, step, watch) is Role.ADMIN:
+            evidence.append(_last_change(step, watch))
         alarm.evidence = "\n\n".join(filter(None, evidence))
         board.fire(alarm)
     step.put(watch.key, watch)
+
+
+def _last_change(step: Step, watch: Watch) -> str:
+    recent = step.remembering("changes", lambda: history.latest(step, _CHANGES_SEARCHED, since=step.now - 86_400))
+    entry = next((each for each in recent if each.host == watch.host and each.kind != "workspace"), None)
+    if entry is None:
+        return ""
+    when = datetime.fromtimestamp(entry.at, zone_of(step.settings, step, watch.person))
+    return (
+        f"Último cambio, el {when:%d/%m} a las {when:%H:%M}: {code(shorten(entry.why, 120))} "
+        f"({entry.state_in_words(step.now)}). Lo ves con `/changes {entry.shown_id}`."
+    )
 
 
 def recover(board: Board, watch: Watch, recovery: str) -> None:
@@ -122,7 +142,9 @@ def alarm_of(watch: Watch, reading: Reading) -> Alarm:
         problem=check.problem(reading),
         detail=f"Ahora: {shown(reading)}." if failing else f"{shown(reading)}.",
         causes=_places(watch, reading) if watch.address else watch.programs,
-        explained_by=watch.programs if watch.address else [],
+        explained_by=[*watch.programs, port_cause(watch.host, watch.address.rpartition(":")[2])]
+        if watch.address
+        else [],
         quota=Quota(origin=watch.source, name=check.name, messages=limits.WATCH_MESSAGES, seconds=600),
         watched_since=watch.created,
     )

@@ -1,7 +1,7 @@
 """Muting what an approved plan or change restarts, from when it is sent until just after its turn ends.
 
-Reading commands here is only a hint: a restart that it misses is a short alert, and no more. What is merely stopped
-is not muted, since that is an outage.
+Reading commands here is only a hint: a restart that it misses is a short alert, and no more. What a plan merely
+stops is not muted, since that is an outage.
 """
 
 import re
@@ -14,13 +14,16 @@ from houdi.chats.events import Status
 from houdi.features.incidents import silences
 from houdi.features.incidents.silences import EVERYONE, Silence
 from houdi.features.watches.remedies import RUN
-from houdi.features.watches.watch import program_cause
+from houdi.features.watches.watch import port_cause, program_cause
 from houdi.spanish.rule import Schedule
 from houdi_common.jobs import Work
 from houdi_common.limits import watches as limits
 from houdi_common.records import Record
+from houdi_common.work.changes import ApplyChange
+from houdi_common.work.commands import RunPlan
 
 _NOTE = "restarts"
+_MOST = 300
 _NAMES = r"(?P<names>[^;&|<>\n]+)"
 _RESTARTS = (
     rf"\bsystemctl (?:-\S+ )*(?:(?:try-)?(?:reload-or-)?restart|reload|start) {_NAMES}",
@@ -40,12 +43,20 @@ def restarted_by(commands: list[str]) -> set[str]:
     return {word.strip("\"'") for names in found for word in names.split() if not word.startswith("-")}
 
 
+def _named_by(work: Work[Any]) -> set[str]:
+    """A change checks itself and reverts, so any program or port that it names is its business while it runs."""
+    if isinstance(work, ApplyChange):
+        return set(re.findall(r"[\w@][\w.@-]*", " ".join([*work.commands, *work.change.check])))
+    return restarted_by(work.commands) if isinstance(work, RunPlan) else set()
+
+
 def mute(ctx: Context, runner: str, work: Work[Any]) -> None:
     if not ctx.call.approved or ctx.call.action == RUN.name:
         return
-    if names := restarted_by(getattr(work, "commands", [])):
+    if names := _named_by(work):
         earlier = Restarted.unpack(ctx.turn.notes.get(_NOTE, {})).causes
-        causes = sorted({*earlier, *(program_cause(runner, name[:100]) for name in names)})[:50]
+        new = ((port_cause if name.isdecimal() else program_cause)(runner, name[:100]) for name in names)
+        causes = sorted({*earlier, *new})[:_MOST]
         ctx.turn.notes[_NOTE] = Restarted(causes=causes).pack()
         _keep(ctx, causes, limits.RESTART_MUTE_SECONDS)
 

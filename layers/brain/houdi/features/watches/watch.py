@@ -144,6 +144,7 @@ class WatchDue(Event):
     """A heartbeat is late. For any other watch, the timer is from a release in which the brain timed every check."""
 
     KIND = "watch.due"
+    RECURS = True
 
     person: str
     watch: str
@@ -151,6 +152,10 @@ class WatchDue(Event):
 
 def program_cause(host: str, name: str) -> str:
     return f"program:{host}:{name.lower().removesuffix('.service')}"
+
+
+def port_cause(host: str, port: str) -> str:
+    return f"port:{host}:{port}"
 
 
 def watches_of(person: str) -> str:
