@@ -43,21 +43,21 @@ def judge(seen: Seen) -> Iterator[Verdict]:
     for (end, start), where in sorted(places.items()):
         name, day = some([_name(place) for place in where]), f"{datetime.fromtimestamp(end, UTC):%d/%m/%Y}"
         if end <= now:
-            yield "failure", f"venció el {day} el certificado de {name}."
+            yield "failure", f"venció el {day} el certificado {name}."
         elif end - now < min(_DAYS_LEFT * 86_400, _SHARE_LEFT * (end - start)):
-            yield "warning", f"vence {_within(end - now)}, el {day}, el certificado de {name}."
+            yield "warning", f"vence {_within(end - now)}, el {day}, el certificado {name}."
         else:
-            fine.append(f"{_within(end - now)} ({name})")
+            fine.append(f"{_within(end - now)} el {name}")
     if unread := seen.values("unread"):
-        yield "unknown", f"no pude leer el certificado de {some([_name(place) for place in unread])}."
+        yield "unknown", f"no pude leer el certificado {some([_name(place) for place in unread])}."
     if fine:
-        yield "ok", f"{len(fine)} vigente{'s' * (len(fine) > 1)}; el próximo vence {fine[0]}."
+        yield "ok", f"{len(fine)} vigente{'s' * (len(fine) > 1)}; primero vence {fine[0]}."
     elif not places and not unread:
         yield "ok", "no hay en nginx, Apache ni Let's Encrypt, ni en los puertos habituales de TLS."
 
 
 def _name(place: str) -> str:
-    return code(place) if place.startswith("/") else place.replace("puerto", "su puerto")
+    return f"de {code(place)}" if place.startswith("/") else f"del {place}"
 
 
 def _within(seconds: float) -> str:
