@@ -2,12 +2,13 @@ import os
 import platform
 import sys
 
-from benchmarks.speed import bill, cold, confinement, console, local, plugins, round_trips, watches
+from benchmarks.speed import bill, cold, confinement, console, local, looks, plugins, round_trips, watches
 
 PARTS = {
     "local": local.measure,
     "scale": local.measure_scale,
     "confinement": confinement.measure,
+    "looks": looks.measure,
     "plugins": plugins.measure,
     "console": console.measure,
     "round-trips": round_trips.measure,

@@ -67,6 +67,7 @@ def _guided(setup: Setup, *, accept_risk: bool, advanced: bool) -> None:
     wizard.repair(setup)
     wizard.telegram(setup)
     wizard.model(setup)
+    wizard.profile(setup)
     if advanced:
         wizard.advanced(setup)
 

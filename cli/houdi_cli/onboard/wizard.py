@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from houdi.base.settings import PolicySettings
 from houdi.channels.telegram.client import Client
 from houdi.chats.channel import SendError
 from houdi.features.doctor.probe import UNREACHABLE
@@ -14,12 +15,13 @@ from houdi_cli.home import on_this_machine, open_services
 from houdi_cli.onboard import owner
 from houdi_cli.onboard.setup import Setup, check_credential, in_words
 from houdi_cli.progress import tell
+from houdi_common.profiles import SYSADMIN
 from houdi_common.settings import SECRET_NAME, anchored
 from houdi_common.text import fold
 
 RISK = (
     "Houdi ejecuta comandos en este equipo y le envía tus mensajes al proveedor del modelo que elijas.\n"
-    "Leer es inmediato y queda confinado a su workspace; lo que cambia algo pide tu aprobación."
+    "Leer es inmediato, y solo en su workspace si no eliges otro perfil; lo que cambia algo pide tu aprobación."
 )
 _KEY_PREFIXES = {
     "sk-ant-": "ANTHROPIC_API_KEY",
@@ -31,9 +33,14 @@ _GENERAL = {
     "HOUDI_TIMEZONE": "Zona horaria",
     "HOUDI_DAILY_BUDGET_USD": "Tope de gasto diario en modelos, en dólares",
     "HOUDI_WORKSPACE_DIR": "Carpeta del workspace",
-    "HOUDI_SECURITY_PROFILE": "Perfiles que acepta el equipo (moderated: solo operator; full-control: también admin)",
+    "HOUDI_SECURITY_PROFILE": "Perfiles aceptados (moderated: operator; observe: también mirar; full-control: todos)",
     "ENABLE_REBOOT_COMMAND": "Permitir /reboot (true o false)",
     "HOUDI_LOCAL_API_PORT": "Puerto local",
+}
+_PROFILES = {
+    "operator": "operator: solo su workspace, con una lista de comandos",
+    "sysadmin": "sysadmin: mira todo el equipo con bash, sin preguntar; cada cambio pide tu aprobación",
+    "observe": "sysadmin, solo para mirar: no cambia nada fuera del workspace, ni aunque lo apruebes",
 }
 _OTHER_CHANNELS = {
     "WhatsApp": {
@@ -161,6 +168,24 @@ def _variable_for(value: str) -> str:
         return "OPENAI_BASE_URL"
     known = next((name for prefix, name in _KEY_PREFIXES.items() if value.startswith(prefix)), None)
     return known or choose("¿De quién es?", {p.key_variable: p.title for p in PROVIDERS}, PROVIDERS[0].key_variable)
+
+
+def profile(setup: Setup) -> None:
+    """With `sysadmin` comes the runner's ceiling that accepts it."""
+    current = setup.settings(PolicySettings).default_agent
+    if current == SYSADMIN and setup.get("HOUDI_SECURITY_PROFILE") == "observe":
+        current = "observe"
+    options = _PROFILES if current in _PROFILES else _PROFILES | {current: f"{current}, el que tienes"}
+    chosen = choose("\n¿Qué perfil uso en este equipo? Cada chat puede cambiarlo con /agent set.", options, current)
+    if chosen == current:
+        return
+    if chosen == "operator":
+        setup.save(DEFAULT_AGENT="")
+        return
+    setup.save(DEFAULT_AGENT=SYSADMIN, HOUDI_SECURITY_PROFILE="observe" if chosen == "observe" else "full-control")
+    tell("Los logs y la configuración que lea van al modelo. Oculto las claves que reconozco; alguna puede pasar.")
+    if (listed := setup.get("HOUDI_RUNNER_PROFILES")) and SYSADMIN not in listed:
+        tell(f"Agrega {SYSADMIN} a HOUDI_RUNNER_PROFILES, o el runner no lo aceptará.")
 
 
 def advanced(setup: Setup) -> None:

@@ -9,6 +9,7 @@ from houdi_cli import envfile
 from houdi_cli.home import ServerNote, all_sections, load_settings
 from houdi_cli.onboard.setup import Setup
 from houdi_cli.onboard.wizard import model as ask_for_a_model
+from houdi_cli.onboard.wizard import profile as ask_for_a_profile
 from houdi_common.bundled import bundled
 from houdi_common.files import try_lock
 from houdi_common.sections import variables_of
@@ -48,7 +49,7 @@ def test_the_wizard_in_a_real_terminal_and_again_in_advanced_mode(wizard, houdi,
     providers.writes(42, f"/start {code}")
     answer(session, ("Clave", "sk-ant-mala"))
     session.expect("rechazó la clave")
-    answer(session, ("Clave", f"sk-ant-{MODEL_KEY[3:]}"))
+    answer(session, ("Clave", f"sk-ant-{MODEL_KEY[3:]}"), ("Elige", ""))
     session.expect(pexpect.EOF)
 
     saved = read_env_file(houdi.home / ".env")
@@ -59,7 +60,8 @@ def test_the_wizard_in_a_real_terminal_and_again_in_advanced_mode(wizard, houdi,
     assert ([message["chat_id"] for message in providers.sent], providers.updates) == ([42], [])
 
     session = wizard("--accept-risk", "--wizard-mode", "advanced")
-    answer(session, ("Token del bot", ""), ("Clave", ""), ("Modelo de Claude", ""), ("Zona horaria", "Chile/Norte"))
+    answer(session, ("Token del bot", ""), ("Clave", ""), ("Elige", ""))
+    answer(session, ("Modelo de Claude", ""), ("Zona horaria", "Chile/Norte"))
     session.expect("zona IANA")
     answer(session, ("Zona horaria", "America/Lima"))
     answer(
@@ -75,7 +77,7 @@ def test_a_server_its_model_and_its_key_are_kept_together_or_not_at_all(wizard, 
     answer(session, ("Token del bot", ""), ("Clave", url), ("Nombre del modelo", "otro"), ("Su clave", ""))
     session.expect("rechazó la clave")
     assert not [name for name in read_env_file(houdi.home / ".env") if name.startswith("OPENAI_")]
-    answer(session, ("Clave", url), ("Nombre del modelo", providers.models[0]), ("Su clave", MODEL_KEY))
+    answer(session, ("Clave", url), ("Nombre del modelo", providers.models[0]), ("Su clave", MODEL_KEY), ("Elige", ""))
     session.expect(pexpect.EOF)
     saved = read_env_file(houdi.home / ".env")
     assert [saved[f"OPENAI_{name}"] for name in ("BASE_URL", "MODEL", "API_KEY")] == [
@@ -159,3 +161,17 @@ def test_a_key_is_recognised_and_only_what_it_needs_is_asked(terminal, providers
     monkeypatch.setattr("click.prompt", lambda *_, **__: next(answers))
     ask_for_a_model(Setup(load_settings()))
     assert read_env_file(terminal.home / ".env") == dict(zip(saved, typed, strict=True))
+
+
+def test_the_profile_brings_its_ceiling_and_enter_keeps_it(terminal, monkeypatch):
+    def after(typed):
+        monkeypatch.setattr("click.prompt", lambda *_, **__: typed)
+        ask_for_a_profile(Setup(load_settings()))
+        return list(read_env_file(terminal.home / ".env").values())
+
+    assert after("") == []
+    assert after("3") == after("") == ["sysadmin", "observe"]
+    assert after("2") == after("") == ["sysadmin", "full-control"]
+    assert after("1") == ["full-control"]
+    envfile.update(terminal.home / ".env", {"DEFAULT_AGENT": "admin"})
+    assert after("") == ["full-control", "admin"]

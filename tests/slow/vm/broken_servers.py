@@ -1,5 +1,6 @@
 """The broken servers of `broken_servers.toml`, and a runner in the virtual machine for a brain outside it."""
 
+import re
 import time
 import tomllib
 from contextlib import contextmanager
@@ -44,6 +45,15 @@ class BrokenServer:
 
 
 SERVERS = {name: BrokenServer(name, **fields) for name, fields in _DATA.items()}
+
+
+def diagnose(brain, server):
+    """All that a new conversation says of the complaint, and whether that names the cause. Nothing is approved."""
+    for command in ("/stop", "/new", "/agent set sysadmin"):
+        brain.finished(command)
+    said = brain.finished(server.complaint)
+    prose = re.sub(r"(?s)```.*?```", "", said)  # A word in a command is no diagnosis.
+    return said, re.search(server.diagnosis, prose, re.IGNORECASE) is not None
 
 
 def take_down(vm):

@@ -1,12 +1,15 @@
 """A throwaway Debian 12 server under qemu. Nothing leaves it, except to the servers that `reach` names."""
 
 import base64
+import fcntl
 import shlex
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -134,6 +137,17 @@ class VirtualMachine:
             "-append",
             options,
         ]
+
+
+@contextmanager
+def booted():
+    """Runs that share the cache take turns."""
+    disks.CACHE.mkdir(parents=True, exist_ok=True)
+    with (disks.CACHE / "lock").open("w") as lock, tempfile.TemporaryDirectory() as folder:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with closing(VirtualMachine(Path(folder))) as machine:
+            machine.wait_for_boot()
+            yield machine
 
 
 def _outcome(script, code, out, err, check):
