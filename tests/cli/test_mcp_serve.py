@@ -1,42 +1,15 @@
 """`houdi mcp serve`, driven by the SDK's own client."""
 
-from contextlib import contextmanager
-
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+from mcp import StdioServerParameters
 
 from houdi.base.transaction import Transaction
 from houdi.chats.chat import Chat, chat_key
 from houdi.chats.feed import ASSISTANTS_CHAT
 from houdi.features.shell.addresses import Given
 from houdi_cli.plugins.serving import server
+from tests.support.assistant import Settling, connected
 from tests.support.plugins import approved
-
-
-@contextmanager
-def connected(target, **options):
-    """A function that calls a tool, and gives its text, marked if it is an error."""
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(target, **options)) as client:
-
-        def call(tool, **arguments):
-            result = portal.call(client.call_tool, tool, arguments)
-            return "ERROR " * result.is_error + result.content[0].text
-
-        call.tools = {tool.name for tool in portal.call(client.list_tools).tools}
-        yield call
-
-
-class Settling:
-    """The world's bridge, with everything having happened by the time it answers."""
-
-    def __init__(self, world):
-        self.world, self.events = world, world.bridge.events
-
-    def post(self, post):
-        first = self.world.bridge.post(post.model_copy(update={"wait": 0}))
-        self.world.settle()
-        return self.events(first.chat_id, first.cursor, wait=0)
 
 
 @pytest.fixture
@@ -55,7 +28,7 @@ def test_the_real_command_on_stdio(houdi, mode):
 
 
 @pytest.mark.both_backends
-def test_it_looks_checks_reminds_and_writes(world, call, tmp_path):
+def test_it_looks_reminds_and_writes(world, call, tmp_path):
     (tmp_path / "app.log").write_text("falló el año\n")
     assert "falló el año" in call("look", script=f"cat {tmp_path}/app.log")
     assert "incidente" in call("incidents").lower()
