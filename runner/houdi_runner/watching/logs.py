@@ -75,7 +75,7 @@ def read(host: Host, check: Check, open_: Open, mark: str, mask: Callable[[str],
 
 
 def _folded(text: str) -> str:
-    return text.lower() if text.isascii() else fold(text)
+    return text.lower() if text.isascii() else fold(text).replace("\xa0", " ")
 
 
 def _source_of(host: Host, target: str, path: Path) -> Literal["file", "unit", "container"]:
@@ -122,7 +122,7 @@ def _lines(descriptor: int, place: Place) -> Generator[str, None, Place]:
     """Whole lines only: one that is half written waits for the next check."""
     offset = place.offset
     while offset - place.offset < limits.LOG_BYTES and (chunk := os.pread(descriptor, _CHUNK_BYTES, offset)):
-        whole = chunk.rfind(b"\n") + 1 or (len(chunk) if len(chunk) == _CHUNK_BYTES else 0)
+        whole = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1 or (len(chunk) if len(chunk) == _CHUNK_BYTES else 0)
         if not whole:
             break
         offset += whole

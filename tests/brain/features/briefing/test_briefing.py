@@ -21,3 +21,9 @@ def test_it_comes_each_morning_in_one_message_and_with_no_model(world, monkeypat
     assert world.model.prompts == []
     assert "Ya no" in world.send("desactiva el resumen diario")
     assert "Resumen" not in world.wait(86_400)
+
+
+def test_it_has_the_weather_of_the_persons_town(world, web):
+    assert "/weather set" in world.send("/briefing")
+    world.send("/weather set Viña del Mar")
+    assert "9 a 27 °C" in world.send("dame el resumen del día")

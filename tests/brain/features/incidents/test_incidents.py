@@ -1,5 +1,8 @@
 import pytest
 
+from houdi.base.transaction import Transaction
+from houdi.roster.host import remove_host
+from tests.support.fleet import add_host
 from tests.support.watching import Site, call, checks, only, path_in
 
 
@@ -96,3 +99,15 @@ def test_what_stays_down_after_the_rest_recovers_is_told(world):
         site.start()
         assert checks(world) == []
         assert "pero el incidente sigue" in only(world.wait(240).replies)
+
+
+def test_the_incident_of_a_host_that_was_removed_is_not_repeated(world):
+    world.configure(TELEGRAM_ALLOWED_USER_IDS="")
+    add_host(world, "nas")
+    world.others.pop("nas").close()
+    assert "`nas` está desconectado" in world.wait(301)
+    records = Transaction(world.ports.store)
+    remove_host(records, "nas")
+    records.commit()
+    assert world.wait(1800).replies == []
+    assert "abierto" not in world.send("/incidents")

@@ -317,3 +317,11 @@ def test_proposed_watches_are_accepted_with_one_tap(world, site, answers, monkey
     assert "Ya vigilo todo" in world.send("/watch suggest")
     site.stop()
     assert site.address in "".join(checks(world))
+
+
+@pytest.mark.parametrize(("encoding", "ending"), [("cp1252", "\r\n"), ("utf-8", "\r")])
+def test_a_log_as_other_programs_write_it(world, encoding, ending):
+    (world.workspace / "a.log").touch()
+    world.send("/watch add log a.log contiene fallo la conexion")
+    (world.workspace / "a.log").write_bytes(f"todo bien{ending}Falló\xa0la conexión del año{ending}".encode(encoding))
+    assert "la conexión del año" in only(world.wait(60).replies)

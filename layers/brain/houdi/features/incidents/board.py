@@ -14,6 +14,7 @@ from houdi.features.incidents.incident import Alarm, Incident, Member, open_inci
 from houdi.features.incidents.settings import Escalated, Escalation, IncidentSettings, escalated_key, escalation_key
 from houdi.features.incidents.silences import EVERYONE, Silence, silenced_until, silences_of
 from houdi.roster import people
+from houdi.roster.host import host_names
 from houdi_common.limits import watches as limits
 from houdi_common.limits.core import TRANSACTION_ITEMS
 
@@ -264,4 +265,13 @@ def review(step: Step, event: Review) -> None:
                 step.continue_with(event.model_copy(update={"incident": incident.id}))
                 break
             board.touch(incident)
+            _drop_removed_hosts(step, board, incident)
     board.settle()
+
+
+def _drop_removed_hosts(step: Step, board: Board, incident: Incident) -> None:
+    """Nothing will ever report their recovery."""
+    for member in incident.failing:
+        is_the_hosts = member.source == f"host:{member.host}" or (member.host and not member.elsewhere)
+        if is_the_hosts and member.host not in host_names(step.settings, step):
+            board.drop(member.source)
