@@ -1,12 +1,15 @@
 """Pictures, drawn from scratch."""
 
 import io
+import sys
 from pathlib import Path
 
+import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 HEIC = Path(__file__).with_name("total.heic").read_bytes()
 """«Total 4500» on 256 by 64 pixels. It is kept as a file because the only encoder is under the GPL."""
+needs_heic = pytest.mark.skipif(sys.version_info >= (3, 15), reason="pi-heif has no wheel for this Python")
 
 
 def printed(rows, size=(1100, 300), columns=(40, 200, 520, 720, 920)):

@@ -67,6 +67,8 @@ def _or_its_problem(task: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     except MemoryError:
         return {"problem": TOO_BIG}
     except ImportError as error:
+        if error.name == "pi_heif":
+            return {"problem": "es una foto HEIC, y su lector no existe para este Python. Envíala como JPEG."}
         return {"problem": f"necesita {error.name}, que no carga en este equipo. Reinstala Houdi ahí."}
     except Exception:  # Each parser has its own errors for what it cannot make sense of.
         return {"problem": CORRUPT}

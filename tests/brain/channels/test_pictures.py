@@ -6,7 +6,7 @@ from PIL import Image
 from houdi.models.pictures import for_a_model
 from houdi_common.limits import documents as limits
 from tests.support.chats import text_of
-from tests.support.pictures import HEIC, saved
+from tests.support.pictures import HEIC, needs_heic, saved
 
 
 def seen(data):
@@ -17,6 +17,7 @@ def seen(data):
 
 
 @pytest.mark.parametrize("described", [{"mime_type": "image/heic"}, {"mime_type": "application/octet-stream"}])
+@needs_heic
 def test_an_iphone_photo_sent_as_a_file_is_seen_as_jpeg_and_saved_as_it_came(world, telegram, described):
     world.model.will("Un total.")
     document = {"file_id": telegram.keep(HEIC), "file_name": "IMG_0042.HEIC", **described}

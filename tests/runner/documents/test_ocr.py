@@ -6,7 +6,7 @@ from PIL import Image, ImageChops, ImageOps
 from houdi_common.limits import documents as limits
 from houdi_runner.documents.extract import extract
 from tests.support.documents import at, pdf, picture, texts
-from tests.support.pictures import HEIC, printed, saved
+from tests.support.pictures import HEIC, needs_heic, printed, saved
 
 ROWS = [
     ["Fecha", "Concepto", "Debe", "Haber", "Saldo"],
@@ -33,6 +33,7 @@ def test_a_picture_is_read_sideways_upside_down_or_on_black(image):
     assert texts(saved(image), "png") == ["[OCR]\nPagar antes del viernes\nImporte total 4500"]
 
 
+@needs_heic
 def test_an_iphone_photo_is_read():
     assert texts(HEIC, "IMG_0042.HEIC") == ["[OCR]\nTotal 4500"]
 

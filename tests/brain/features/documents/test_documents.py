@@ -10,7 +10,7 @@ from houdi_common.work.documents import Document, Section
 from tests.support.confinement import require_confinement
 from tests.support.documents import pdf
 from tests.support.models import calls
-from tests.support.pictures import HEIC
+from tests.support.pictures import HEIC, needs_heic
 
 PUBLIC_FILES = Path(__file__).parents[5] / "shared/data/documents"
 CAUSES = {"password": "contraseña", "scanned": "[OCR] Happy New Year 2003!", "legacy": "formato antiguo"}
@@ -155,6 +155,7 @@ def test_a_crowded_folder_hides_no_file_elsewhere_and_a_search_that_was_cut_says
     assert "No terminé de buscar «balance.pdf»" in world.send("/readfile balance.pdf")
 
 
+@needs_heic
 def test_a_photo_is_read_by_the_confined_reader_and_said_to_be_ocr(world):
     put(world, "boleta.heic", HEIC)
 
