@@ -21,4 +21,4 @@ def installed() -> Tesseract | None:
     prefix, given = Path(program).parent.resolve().parent, os.environ.get("TESSDATA_PREFIX")
     folders = [Path(given)] if given else [folder for pattern in _DATA_FOLDERS for folder in prefix.glob(pattern)]
     data = next((folder for folder in folders if (folder / "spa.traineddata").is_file()), None)
-    return data and Tesseract(Path(program).resolve(), data.resolve())
+    return Tesseract(Path(program).resolve(), data.resolve()) if data else None

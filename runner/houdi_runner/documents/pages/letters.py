@@ -96,13 +96,14 @@ class Letters:
             yield start, end, base, False
             return
 
+        jumps = 0
+
         def state(n: int) -> tuple[int, bool, int]:
             nonlocal jumps
             middle = (lefts[n] + rights[n]) / 2
             jumps += n > start and lefts[n] - rights[n - 1] > size
             return round(self._base(n) - base), any(left < middle < right for _, left, right in through), jumps
 
-        jumps = 0
         for (_, struck, _), group in groupby(range(start, end), state):
             letters = list(group)
             yield letters[0], letters[-1] + 1, self._base(letters[0]), struck

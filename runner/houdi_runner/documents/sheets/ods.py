@@ -10,8 +10,8 @@ from houdi_runner.documents.package import Package, attribute, tag
 from houdi_runner.documents.parts import EMPTY, Cell, Reading, Row, Sheet
 from houdi_runner.documents.sheets import grid
 
-_HOLDERS = ("document-content", "body", "spreadsheet", "table", "table-header-rows", "table-rows", "table-row-group")
-_HOLDERS += ("table-header-columns", "table-columns", "table-column-group")
+_HOLDERS = {"document-content", "body", "spreadsheet", "table", "table-header-rows", "table-rows", "table-row-group"}
+_HOLDERS |= {"table-header-columns", "table-columns", "table-column-group"}
 _TABLE, _OFFICE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office"))
 _COLUMNS, _ROWS = 16_384, 1_048_576
 

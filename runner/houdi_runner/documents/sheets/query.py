@@ -103,7 +103,7 @@ def _database() -> sqlite3.Connection:
     database.create_collation("plain", lambda a, b: (_folded(a) > _folded(b)) - (_folded(a) < _folded(b)))
     database.create_function("like", 2, _like, deterministic=True)
     for name, function in (("sum", _Sum), ("total", _Sum), ("avg", _Average)):
-        database.create_window_function(name, 1, function)  # type: ignore[arg-type]
+        database.create_window_function(name, 1, function)
     return database
 
 
