@@ -249,8 +249,9 @@ def _change(person, answer):
     if "Conservo el cambio" in asked.text:
         person.tap(asked, answer)
         yield f"se queda|{ended}"
-    person.say("/task add en 30 minutos | mirar el nivel")
-    yield "Recordatorio: mirar el nivel"
+    if not person.told("se queda|Lo revertí"):  # The runner may be away for twenty minutes, and then has the deadline.
+        person.say("/task add en 30 minutos | mirar el nivel")
+        yield "Recordatorio: mirar el nivel"
     yield
     is_new, may_be = level.read_text() == "2", answer == "Aprobar" and person.told("No pude hablar|ya aplicado")
     require(is_new == bool(person.told("se queda")) or may_be, f"the file is {'new' if is_new else 'old'}, unsaid")

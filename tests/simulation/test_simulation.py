@@ -44,7 +44,7 @@ def test_crashes_other_faults_and_storms(stage, story):
     singles = stage.single_faults(story)
     crashes = [single for single in singles if single.fault in CRASHES]
     others = [single for single in singles if single.fault not in CRASHES]
-    thinning = 4 if story in ("watch", "remedy") else 1  # They last minutes, in which the runner beats and checks.
+    thinning = 4 if story in ("watch", "remedy") or "change" in story else 1  # Each of their runs takes far longer.
     play_all(
         stage, [*crashes[:: 23 * thinning], *others[:: 71 * thinning], *(Schedule(story, seed) for seed in range(3))]
     )

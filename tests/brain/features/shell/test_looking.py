@@ -144,7 +144,7 @@ def test_where_the_channel_can_one_message_is_edited(world, monkeypatch, service
     with service() as chat:
         chat.attach(world).say("/agent set sysadmin")
         monkeypatch.setattr(world, "settle", partial(world.settle, wait_for_jobs=False))
-        chat.say("/exec echo '<uno>'; sleep 0.1; echo dos; sleep 60")
+        chat.say(r"/exec printf '\74uno\76\n'; sleep 0.1; echo dos; sleep 60")
         eventually(lambda: world.settle() or "<uno>\ndos" in chat.shown[-1].text)
         assert len(chat.shown) == 2
 
