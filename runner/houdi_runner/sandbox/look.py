@@ -122,12 +122,13 @@ class Look:
             f"{stand_ins}/sudo": f"#!{bash} -p\n{_SUDO}",
             f"{self._room}/gitconfig": "[safe]\n\tdirectory = *\n",
         }
-        if openssl := self._programs.get("openssl"):  # Its other verbs only read files, and stay in the look.
-            files[f"{stand_ins}/openssl"] = f'#!{bash} -p\n[ "$1" = s_client ] || exec "{openssl}" "$@"\n{_STAND_IN}'
+        for name in catalog.ONLY_FOR.keys() & self._programs.keys():
+            otherwise = f'[[ $1 = {catalog.ONLY_FOR[name]} ]] || exec "{self._programs[name]}" "$@"'
+            files[f"{stand_ins}/{name}"] = f"#!{bash} -p\n{otherwise}\n{_STAND_IN}"
         for path, text in files.items():
             with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o700)) as file:
                 file.write(text.encode())
-        for name in self._programs.keys() - {"openssl"}:
+        for name in self._programs.keys() - catalog.ONLY_FOR.keys():
             os.link(f"{self._room}/stand-in", f"{stand_ins}/{name}")
 
     def _probe(self, call: Call, witness: Witness, *, as_root: bool) -> None:

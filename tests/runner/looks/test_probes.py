@@ -82,6 +82,7 @@ nft list 'ruleset;flush ruleset' | nft -f a | ufw disable | firewall-cmd --reloa
 nginx | nginx -s stop | nginx -t -c a | nginx -t -g a | nginx -tp a | nginx -t -e a | sshd | sshd -t -f a | sshd -T -E a
 visudo | visudo -cf a | apachectl stop | httpd | hostname otro | timedatectl set-ntp no | chronyc makestep | chronyc
 mysqladmin shutdown | mysqladmin ping shutdown | mysqladmin -h other.example ping | redis-cli flushall | redis-cli
+getent shadow root | getent hosts secret.example
 pg_isready -h other.example | pg_isready -d host=other.example | smartctl -t long /dev/sda
 """
 

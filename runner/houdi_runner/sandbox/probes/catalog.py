@@ -42,6 +42,7 @@ PROBES: dict[str, Probe] = {
     "openssl": network.openssl,
     "dig": network.dig,
     **dict.fromkeys(("host", "nslookup"), network.lookup),
+    "getent": network.getent,
     "ping": network.ping,
     "nc": network.netcat,
     # Firewalls.
@@ -67,6 +68,8 @@ PROBES: dict[str, Probe] = {
     "visudo": simple("-c -q -s", needs="-c"),
     **dict.fromkeys(("apachectl", "apache2ctl", "httpd"), _APACHE),
 }
+ONLY_FOR = {"openssl": "s_client", "getent": "*hosts*"}
+"""Their other verbs only read files, and stay in the look."""
 
 
 def installed(search_path: str) -> dict[str, str]:

@@ -120,6 +120,11 @@ def lookup(words: list[str], caller: Caller) -> Command:
     return Command(parsed.operands, under_file_rules=True)
 
 
+def getent(words: list[str], caller: Caller) -> Command:
+    database, *names = words or [""]
+    return Command([matching(database, "hosts|ahosts(?:v[46])?"), *lookup(names, caller).arguments])
+
+
 def ping(words: list[str], caller: Caller) -> Command:
     parsed = parse(words, "-4 -6 -n -q -D -O", "-c -W -w", rf"{HOST}|[0-9a-f:]+")
     if len(parsed.operands) != 1:

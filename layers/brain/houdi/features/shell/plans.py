@@ -1,6 +1,7 @@
 """Running commands: the model's plans, and `/exec`."""
 
 import re
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
@@ -16,7 +17,7 @@ from houdi.chats.chat import Slot
 from houdi.chats.events import Invocation, Status
 from houdi.chats.risk import Risk
 from houdi.features.shell import addresses, denials
-from houdi.features.shell.results import Reading, plan_done, read_output
+from houdi.features.shell.results import Reading, plan_done, printed_by, read_output
 from houdi.roster.host import Host, host_named
 from houdi.roster.people import Role
 from houdi.turn.naming import named
@@ -168,7 +169,10 @@ def run_plan(ctx: Context, plan: Plan) -> Done | Instead:
         and denials.approval_would_help(result.denials)
         and not ctx.host.observes
     ):
-        return _again(plan, writes=True, tried=denials.in_words(result.denials))
+        again = _again(plan, writes=True, tried=denials.in_words(result.denials))
+        # One that may only have wanted to read has printed something worth seeing.
+        changes = any(denial.kind in ("write", "signal", "system") for denial in result.denials)
+        return again if changes else replace(again, say=printed_by(result))
     _remember(ctx, plan, result)
     return plan_done(ctx, plan.commands, result)
 

@@ -86,6 +86,10 @@ def _kept_at(ctx: Context, id_: str) -> str:
     return f"{TEMPORARY}output/{digest(ctx.person.id, id_)}"
 
 
+def printed_by(result: PlanResult) -> str:
+    return "\n\n".join(map(_for_person, result.commands))
+
+
 def _for_person(out: CommandOutput) -> str:
     status = "" if out.exit_code is None else f"Código de salida: {out.exit_code}."
     shown = block(f"{command_lines([out.command])}\n{out.output}")
