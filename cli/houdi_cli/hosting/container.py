@@ -141,6 +141,8 @@ def _options(client: docker.DockerClient, settings: Settings, choices: Choices, 
     traits = traits_of(client)
     enter_host = bool(last and enters_host(last)) if choices.enter_host is None else choices.enter_host
     _check(settings, traits, enter_host=enter_host)
+    if settings(RunnerSettings).houdi_enter_host and not enter_host:
+        tell("Atención: HOUDI_ENTER_HOST no basta para darle root en este equipo. Eso se elige con --enter-host.")
     network = choices.network or (last.labels.get(_NETWORK_LABEL) if last else None) or None
     _prepare_folders(settings, for_root=enter_host)
     image = choices.image or build(client, "host" if enter_host else network)

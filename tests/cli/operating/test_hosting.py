@@ -131,7 +131,7 @@ def test_docker_from_the_snap_is_refused_with_its_cure(terminal, docker):
 
 def test_root_on_the_host_is_chosen_said_kept_and_given_up(terminal, docker):
     terminal.set(HOUDI_ENTER_HOST="true")
-    terminal(*INSTALL)
+    assert "se elige con --enter-host" in terminal(*INSTALL)
     assert not any("ENTER_HOST" in variable for variable in docker.runner["Config"]["Env"])
 
     assert "Es root en este equipo" in terminal(*INSTALL, "--enter-host")

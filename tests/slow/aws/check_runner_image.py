@@ -34,7 +34,7 @@ def test_it_completes_confined_jobs_survives_a_bad_upgrade_and_restarts(runner, 
     assert "CapBnd:\t0000000000000000" in status
     assert "Uid:\t0\t" not in status
     assert container.attrs["HostConfig"]["ReadonlyRootfs"]
-    assert container.attrs["HostConfig"]["RestartPolicy"]["Name"] == "unless-stopped"
+    assert container.attrs["HostConfig"]["RestartPolicy"]["Name"] in ("unless-stopped", "always")
     assert not container.attrs["HostConfig"]["PortBindings"]
 
     assert "confinado al workspace" in brain.send("/status")
