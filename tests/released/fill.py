@@ -59,10 +59,10 @@ def set_up(world):
     say(world, "/pair", "/link", "/timezone America/Santiago", "/eco on", "/budget 5", "/usage price propio 1 2")
     say(world, "/exec uptime", "/routine save respaldo", "/exec touch permitido.txt", "/approve siempre")
     say(world, "/panic on", "/panic off", "/host chart")
-    records = Transaction(world.ports.store)  # A real check-up would pin the details of whoever's machine this is.
+    kept = Transaction(world.ports.store)  # A real check-up would pin the details of whoever's machine this is.
     found = report.Finding(level="warning", topic="Reloj", text="no está sincronizado.")
-    report.keep(records, "casa", report.Checkup(at=world.now, findings=[found]))
-    records.commit()
+    report.keep(kept, "casa", report.Checkup(at=world.now, findings=[found]))
+    kept.commit()
 
 
 def keep_watch(world):

@@ -35,6 +35,8 @@ def run_plan(task: Task, plan: RunPlan) -> PlanResult:
         run, not_copied = (_run_scripts if task.profile.looks else _run_lines)(task, plan, timeout)
     except Unsupported as error:
         raise Refused(str(error)) from None
+    if run.cutoff == "stopped" and plan.gathers:
+        raise Failed(task.stop.reason)
     if run.cutoff == "stopped":
         printed = "".join(_text(task, raw) for raw in run.outputs)
         running = shorten(plan.commands[len(run.outputs) - 1], 200)
@@ -55,14 +57,16 @@ def run_plan(task: Task, plan: RunPlan) -> PlanResult:
 def _run_scripts(task: Task, plan: RunPlan, timeout: float) -> tuple[Run, str]:
     machine, scripts = task.machine, plan.commands
     check_size(scripts)
+    printing = None if plan.gathers else live(task)
     if plan.read_only:
         return run_looks(
-            machine, scripts, timeout=timeout, stop=task.stop, printing=live(task), given=plan.given, local=plan.local
+            machine, scripts, timeout=timeout, stop=task.stop, printing=printing, given=plan.given, local=plan.local
         ), ""
     if not task.job.approved:
         raise Refused(_UNAPPROVED)
-    _note_unconfined(task, plan)
-    return run_freely(machine, scripts, timeout=timeout, stop=task.stop, printing=live(task)), ""
+    if not plan.gathers:
+        _note_unconfined(task, plan)
+    return run_freely(machine, scripts, timeout=timeout, stop=task.stop, printing=printing), ""
 
 
 def _run_lines(task: Task, plan: RunPlan, timeout: float) -> tuple[Run, str]:

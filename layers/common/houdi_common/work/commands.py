@@ -75,6 +75,8 @@ class RunPlan(Work[PlanResult]):
     """The names and URLs that the person gave, which a look's probes may reach."""
     local: bool = True
     """They may also reach the host itself."""
+    gathers: str = ""
+    """Set if these are Houdi's own scripts, which only read and print for code: what they are for, in words."""
 
     def describe(self) -> str:
-        return " ; ".join(self.commands)
+        return self.gathers or " ; ".join(self.commands)

@@ -6,9 +6,14 @@ import pytest
 
 from houdi import app
 from houdi.base.transaction import Transaction
+from houdi.features.checkup import certificates
+from houdi.features.checkup.looking import Seen
 from houdi.features.checkup.report import last_checkup
 from houdi.router.router import Router, Situation
+from houdi_runner.looks import looking
+from houdi_runner.looks.sight import view_of
 from tests.support.memory import MEMBER_ID, admit_member
+from tests.support.models import calls
 
 pytestmark = pytest.mark.usefixtures("programs")
 
@@ -148,6 +153,36 @@ def test_it_takes_an_admin_and_a_runner_that_allows_looks(world):
         assert "`HOUDI_SECURITY_PROFILE`" in world.send(text)
     world.start_runner(HOUDI_SECURITY_PROFILE="observe")
     assert world.send("¿qué contenedores hay?").text == "No hay contenedores."
+
+
+def test_the_model_can_ask_for_it(world, programs):
+    programs(systemctl=UNITS)
+    world.model.will(calls("check_up"), "Se cayó app.")
+    assert world.send("algo anda raro desde anoche y no sé qué será").replies[-1] == "Se cayó app."
+    assert "`app` está caído" in world.model.prompts[-1].last
+
+
+def test_where_nothing_can_confine_it_asks_first_and_is_no_change(world, programs, monkeypatch):
+    monkeypatch.setattr("houdi_runner.machine.choose_view", lambda settings, *_: (view_of(settings), "falta Landlock."))
+    monkeypatch.setattr(looking, "environment_of", lambda settings: {"PATH": looking.PATH})
+    programs(docker=CONTAINERS)
+    world.start_runner()
+    asked = world.send("¿qué contenedores hay?")
+    assert "falta Landlock" in asked
+    assert "Hay 3 contenedores" in world.send(f"/approve {asked.approval}")
+    assert "contenedores" not in world.send("/changes")
+
+
+def test_certificates_are_judged_by_their_days_and_by_their_life():
+    def verdicts(*lives):
+        rows = (f"certificate {start * 86_400} {end * 86_400} /etc/{end}.pem" for start, end in lives)
+        return list(certificates.judge(Seen("\n".join([f"now {100 * 86_400}", *rows]))))
+
+    assert verdicts((10, 99), (20, 110), (99, 105), (90, 180)) == [
+        ("failure", "venció el 10/04/1970 el certificado de `/etc/99.pem`."),
+        ("warning", "vence en 10 días, el 21/04/1970, el certificado de `/etc/110.pem`."),
+        ("ok", "2 vigentes; primero vence en 5 días el de `/etc/105.pem`."),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ def note_job(ctx: Context, runner: str, work: Work[Any]) -> None:
 def _facts_of(ctx: Context, work: Work[Any]) -> dict[str, object] | None:
     if isinstance(work, changes.ApplyChange):
         return {"kind": "host", "why": work.change.explanation, "commands": work.commands, "paths": list(work.seen)}
-    if isinstance(work, RunPlan) and not work.read_only:
+    if isinstance(work, RunPlan) and not (work.read_only or work.gathers):
         why = (ctx.call.proposal and ctx.call.proposal.args.get("explanation")) or f"ejecutar {work.describe()}"
         if ctx.profile.workspace_only:
             return {"kind": "workspace", "why": why, "commands": work.commands}

@@ -52,7 +52,7 @@ TOPICS = [
 
 
 def check_up(ctx: Context, args: Arguments) -> Done:
-    seen = gather(ctx, [topic.script for topic in TOPICS])
+    seen = gather(ctx, "revisar el equipo", [topic.script for topic in TOPICS])
     findings = [found for topic, output in zip(TOPICS, seen, strict=True) for found in topic.findings(output)]
     checkup = Checkup(at=ctx.now, findings=worst_first(findings))
     keep(ctx.step, ctx.host.name, checkup)
@@ -60,7 +60,7 @@ def check_up(ctx: Context, args: Arguments) -> Done:
 
 
 def _answer(ctx: Context, what: str, script: str, say: Callable[[Seen], str]) -> Done:
-    (seen,) = gather(ctx, [script])
+    (seen,) = gather(ctx, f"ver {what}", [script])
     try:
         return Done(say(seen), content="output")
     except CannotTell as why:

@@ -11,7 +11,7 @@ from houdi_common.text import size_in_words
 
 _NEARLY_FULL, _FULL = 85, 95
 """Percent, of space or of inodes."""
-_ADDING_SECONDS = 15
+_ADDING_SECONDS = 12
 """A large disk takes longer to add up. What was finished by then is shown."""
 _LARGEST, _DEPTH = 10, 6
 _WORTH_NAMING = 1_000_000

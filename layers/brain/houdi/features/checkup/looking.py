@@ -71,7 +71,7 @@ def prepared(ctx: Context, args: A, summary: str) -> Prepared[A]:
     return Prepared(args, f"{summary}. {why}", risk=Risk.DANGER, profile=SYSADMIN, binding=args.model_dump(mode="json"))
 
 
-def gather(ctx: Context, scripts: Sequence[str]) -> list[Seen]:
+def gather(ctx: Context, purpose: str, scripts: Sequence[str]) -> list[Seen]:
     """One job. A script that hangs takes the later ones with it, so the slow ones go last."""
     misled = ctx.call.asked_by == "model" and (ctx.turn.read_outside or ctx.turn.outside_in_history)
     work = RunPlan(
@@ -79,6 +79,7 @@ def gather(ctx: Context, scripts: Sequence[str]) -> list[Seen]:
         read_only=not (ctx.host.blind and ctx.call.approved),
         timeout=_SECONDS,
         local=not misled,
+        gathers=purpose,
     )
     seen = [Seen(whole_output(ctx, out), out.exit_code is not None) for out in ctx.on_host(work).commands]
     return seen + [Seen("", finished=False)] * (len(scripts) - len(seen))
