@@ -76,11 +76,14 @@ def explain(machine: Machine, profiles: Profiles, watch: Assignment, reading: Re
     try:
         add_server(host, watch.check, reading)
         script = evidence.script(host, watch, reading) if reading.state == "failing" else ""
-        seen = look(machine, script, timeout=limits.EVIDENCE_SECONDS).output if script else ""
+        if not script:
+            return ""
+        seen = look(machine, script, timeout=limits.EVIDENCE_SECONDS)
     except (Failed, OSError, SupervisorLost) as error:
         log.warning("an alert leaves with no evidence: %s", type(error).__name__)
         return ""
-    return well_formed(head_and_tail(seen.strip(), limits.EVIDENCE_CHARS))
+    cut = "\n(No alcancé a reunir toda la evidencia.)" if seen.cutoff else ""
+    return well_formed(head_and_tail(f"{seen.output}{cut}".strip(), limits.EVIDENCE_CHARS))
 
 
 def add_server(host: Host, check: Check, reading: Reading) -> None:

@@ -173,7 +173,7 @@ class Watcher:
         with self._lock:
             busy = {cause for each in self._entries.values() if each.is_running for cause in each.watch.related}
             waiting = {name for name, each in self._entries.items() if not busy.isdisjoint(each.watch.related)}
-            overdue = self._clock() - 2 * limits.NETWORK_SECONDS
+            overdue = self._clock() - limits.NETWORK_SECONDS - limits.EVIDENCE_SECONDS
             ready = [n for n in self._unsent if f"{n.person}#{n.watch}" not in waiting or n.at < overdue]
         if not self._is_saved and (ready or abs(self._clock() - self._saved_at) >= _SAVE_SECONDS):
             self._save()

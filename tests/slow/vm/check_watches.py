@@ -32,7 +32,7 @@ def chat(guest):
     return Chat(guest)
 
 
-def test_units_journals_and_containers(vm, chat, model):
+def test_a_killed_nginx_is_noticed_restarted_and_reported(vm, chat, model):
     assert "systemd no conoce" in chat.say("/watch add servicio ngnix")["text"]
     proposal = chat.say("/watch suggest")
     assert "el servicio `nginx`" in proposal["text"] and "127.0.0.1:80" in proposal["text"]
@@ -47,8 +47,10 @@ def test_units_journals_and_containers(vm, chat, model):
     assert "3 fallas a la vez" in alert and "falló (signal)" in alert and "code=killed" in alert, alert
     assert "El remedio funcionó" in chat.hears("a la normalidad")
     vm.run("systemctl is-active nginx")
-    assert chat.told == []
+    assert chat.told == [] and model.prompts == []
 
+
+def test_journals_and_containers(vm, chat, model):
     vm.run("systemd-run --unit=eco sh -c 'touch /run/eco; tail -f /run/eco'")
     assert "Listo" in chat.say("/watch add log eco contiene ERROR cada 5 s")["text"]
     vm.run("echo 'ERROR en la unidad' >>/run/eco")

@@ -36,7 +36,7 @@ CHECKS_AT_ONCE = 16
 """Checks that run side by side."""
 LOG_BYTES = 32_000_000
 """What one check reads of a log; the next one reads on."""
-EVIDENCE_SECONDS = 15
+EVIDENCE_SECONDS = 40
 """The wait for the look that gathers an alert's evidence."""
 EVIDENCE_CHARS = 1_500
 """The evidence that one alert carries."""
