@@ -213,7 +213,9 @@ def _says_the_same(clean: object, typed: object, words: Words) -> bool:
 def _names_the_same_tasks(clean: str, typed: str, words: Words) -> bool:
     one, other = find(clean), find(typed)
     if one and other:
-        return one.parts == other.parts and _says_the_same(*(f.rest.removesuffix(" de") for f in (one, other)), words)
+        return one.parts == other.parts and _says_the_same(
+            *(fold(f.rest).removesuffix(" de") for f in (one, other)), words
+        )
     return not one and _says_the_same(clean, typed, words)
 
 

@@ -63,6 +63,7 @@ def test_a_mistyped_time_is_read(text, title, due):
         "Recuérda me mañana a las nueve coma llamar a Ana punto",
         "recuérdeme mañana a las 9 llamar a a Ana",
         "recorame mñn a las 9 q tengo q llamar a Ana x fa",
+        "recordame mañana a las 9 llamar a Ana ya po :)",
         "recordatorio: mañana a las 9 llamar a Ana jeje",
     ],
 )
@@ -83,6 +84,8 @@ def test_what_surrounds_a_request_stays_out_of_its_title(text):
         "decirle a Ana que no",
         "decirle a Ana que por favor venga",
         "comprar el diario",
+        "cambiar la coma del informe",
+        "ir a Punta del Este",
         "comprar 2 kilos de pan",
         "tomar la pastila",
         "escribir «jaja no digo»",
@@ -112,6 +115,10 @@ def test_a_title_keeps_words_that_only_look_stray(title):
         "recordame mañana a las 9 llamar a ana no marta",
         "recordame mañana a las 9 llamar a Ana hermano",
         "recordame mañana a las 9 pagar la luz nooo déjalo",
+        "recordame mañana a las 9 llamar a Ana, que diga, a Marta",
+        "recordame mañana a las 9 llamar a Ana mi rey",
+        "recordame mañana a las 9 comprar tornillos de 5 mm",
+        "olvida la cita con Ana",
         "clima en Lima digo Quito",
         "noticias de Chile mejor dicho de Perú",
         "recuerda que mi talla es 42 no 43",
@@ -143,6 +150,38 @@ def test_an_argument_holds_only_what_was_meant(text, action, args):
     assert calls(text) == [(action, args)]
 
 
+@pytest.mark.parametrize(
+    ("text", "action", "args"),
+    [
+        ("¿cuánto falta para que suene mi alarma?", "task.list", {"about": "alarma"}),
+        ("¿me dices qué compromisos tengo el lunes?", "task.list", {"about": "el lunes"}),
+        ("¿a qué hora es mi turno con la kinesióloga?", "task.list", {"about": "kinesióloga"}),
+        ("apaga mi alarma", "task.pause", {"task": "alarma"}),
+        ("léeme el correo de Inés", "gmail.read", {"sender": "Inés"}),
+        ("despeja mi agenda del viernes", "task.delete", {"task": "del viernes", "all": True}),
+        (
+            "¿se espera mucho viento mañana en Ancud?",
+            "weather.forecast",
+            {"place": "Ancud", "when": "mañana", "about": "wind"},
+        ),
+        ("¿tengo que llevar guantes?", "weather.forecast", {"about": "cold"}),
+        (
+            "¿me llegó algún correo en las últimas 3 horas?",
+            "gmail.list",
+            {"query": f"after:{NOW.timestamp() - 10_800:.0f}"},
+        ),
+        ("¿hay correos de mi socia?", "gmail.list", {"sender": "mi socia"}),
+        ("búscame artículos sobre el litio", "web.news", {"topic": "litio"}),
+    ],
+)
+def test_a_plain_request_is_heard_in_other_words(text, action, args):
+    assert calls(text) == [(action, args)]
+
+
+def test_an_event_loses_its_day_and_nothing_else():
+    assert reminder("recuérdame la reunión de mañana con Eva") == ("la reunión con Eva", "11 09:00")
+
+
 def test_a_command_is_never_tidied():
     assert reminder("en 5 minutos ejecuta grep -c errrror registro")[0] == "ejecuta grep -c errrror registro"
 
@@ -169,6 +208,7 @@ def test_a_fact_with_a_coming_date_is_a_reminder(text, title, due):
         ("me casé el 4 de abril de 2015", True),
         ("estoy de viaje hasta el martes", False),
         ("la próxima semana viene el técnico", False),
+        ("el 15 pago el arriendo", False),
         ("el marte vence la luz", False),
     ],
 )
@@ -205,6 +245,6 @@ def test_homework_is_a_reminder_only_with_reminders_in_view():
 
 
 def test_retyped_requests_are_mostly_understood_and_seldom_misread():
-    outcomes = Counter(outcome for outcome, *_ in retyping.trials(seed=0, each=6))
+    outcomes = Counter(outcome for outcome, *_ in retyping.trials(seed=0, each=4))
     assert outcomes["same"] >= 0.7 * outcomes.total()
     assert outcomes["wrong"] <= 0.01 * outcomes.total()

@@ -11,17 +11,21 @@ from houdi_common.limits import router as limits
 
 _PLEASE = rf"{noise.PLEASE}|si (?:puedes|podes|podi|podis)"
 _FRIEND = noise.FRIEND
-_ASSISTANT = r"houdi|alexa|siri|(?:ok|okey|oye|hey|hola) google|bot|asistente"
+_ASSISTANT = (
+    r"houdi|alexa|siri|google(?= (?:cual|que|como|cuant\w+|dime|pon|tengo|recuerdame) )|(?:ok|okey|oye|hey|hola) google"
+    r"|bot|asistente"
+)
 _OPENING = re.compile(
     rf"(?:(?:{_PLEASE}|{_ASSISTANT}|{_FRIEND}|hola+|holis?|ola|o ?sea|porfavor|este(?= (?:dime|que|como|cuant\w+|me) )"
     r"|buen(?:[oa]s)? (?:dias?|tardes|noches)|buenas|wena|(?:que onda|que tal)(?=,)|che|oye"
-    r"|oiga|e+h+|hey|ey|disculpa|disculpame|perdon|perdona|una (?:cosa|consulta|pregunta)|a ver|bueno|dale|okey"
+    r"|oiga|e+h+|hey|ey|disculpa|disculpame|perdon|perdona|una (?:cosa|consulta|pregunta)|a ver|solo(?= (?:dime|dame"
+    r"|muestrame|pon|ponme|agrega|borra)\b)|bueno|dale|okey"
     r"|ok|vale|orale|ya po|pues|entonces|ah|y|ahora(?! (?:no|mismo|que|en)\b)|tambien|(?:mira|este|ya|gracias|perfecto"
     r"|genial)(?=,)|(?:haceme|hazme) (?:el|un) (?:favor|paro)(?: de| y)?|cuando puedas"
     r"|no(?=, (?:mejor (?!no\b)|(?:cancela|borra|elimina|pasa|cambia)l[oa]\b)))\b[\s,.:;!¡¿]+|[\s¿¡]+)"
 )
 _CLOSING = re.compile(
-    rf"(?:[\s,.]+(?:{_PLEASE}|(?<!de )(?<!a )(?:houdi|alexa)|al tiro|si eres tan amable|cuando puedas"
+    rf"(?:[\s,.]+(?:{_PLEASE}|(?<!de )(?<!a )(?:houdi|alexa|siri)|al tiro|si eres tan amable|cuando puedas"
     r"|(?<!r )(?<!mi )(?<!un )(?<!el )(?<!al )(?<!tu )(?<!su )(?<!buen )(?<!gran )(?<!viejo )(?<!otro )(?<!nuevo )amigo"
     r"|te lo agradezco|(?<!de )(?<!a )(?<!el )(?<!un )(?:dale|ok|okey|cachai))|(?:[,.!?][\s¡]*"
     r"|(?<!las)(?<!dar)\s)"
@@ -34,7 +38,9 @@ _COULD_YOU = re.compile(
     r"(?:(?P<me>me) )?(?:(?P<it>l[oae]s?) )?(?:puedes|podes|podrias|podria|puede|podi|podis|podriai|pudieras"
     r"|te animas a|ayudas a|(?:haces|harias) el favor de|serias tan amable de) (?=\w+(?:ar|er|ir)(?:me|te|l[oae]s?)*\b)"
 )
-_I_WANT = re.compile(r"(?:yo )?(?:quiero|quisiera|deseo|necesito|necesitaria|ocupo|me gustaria|queria|te pido) ")
+_I_WANT = re.compile(
+    r"(?:yo )?(?:quiero|quisiera|deseo|necesito|necesitaria|ocupo|me gustaria|queria|te pido) (?:de )?"
+)
 _THAT_YOU = re.compile(r"(?:que|q) (?:(?P<me>me) )?(?:(?P<it>l[oae]s?) )?(?P<verb>\w+[ae]s)\b")
 _WILL_YOU = re.compile(r"(?P<me>me) (?:(?P<it>l[oae]s?) )?(?P<verb>\w+[aei]s)\b")
 _A_WISH = re.compile(r"(?:empezar|comenzar|arrancar|olvidar|dormir|parar|terminar)(?:me)?\b")

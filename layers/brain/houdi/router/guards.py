@@ -38,14 +38,14 @@ _OPENINGS: dict[Guard, str] = {
 _ENDINGS: dict[Guard, str] = {
     "negated": r"(?:[,.;…]|\bpero|\bbah|\bah)\s*(?:no|mejor no|no,? (?:mejor no|espera|deja\w*)|todavia no|aun no"
     r"|ahora no|olvidalo|dejalo|cancela|espera)$|\b(?:mejor no|no lo hagas|(?:es|era) (?:una |un )?(?:broma|chiste"
-    r"|joda|talla)|mentira|o no|ni (?:loco|loca|en pedo|de broma|cagando|madres))$",
+    r"|joda|talla)|mentira|ni (?:loco|loca|en pedo|de broma|cagando|madres))$",
     "hypothetical": r"\b(?:hipoteticamente|es (?:solo )?un ejemplo|que pasaria|seria (?:un error|una locura))$",
     "reported": rf"(?:,|[\"»”])\s*(?:eso |asi )?(?:me |le |nos |te )?{_SAYS}(?: \w+){{0,3}}$"
     r"|\b(?:es|fue|era) lo que (?:me |te |le )?(?:dij|dec|pid|ped|escrib)\w+(?: \w+){0,3}$",
     "question": r"\b(?:que (?:significa|quiere decir|hace eso)|es (?:un comando|una orden)(?: \w+)?|funciona asi)$",
 }
 _AROUND_A_CHANGE: dict[Guard, str] = {
-    "negated": r"\b(?:no(?! leid| vist)|nunca|jamas|tampoco|excepto|salvo)\b",
+    "negated": r"\bo no$|\b(?:no(?! leid| vist)|nunca|jamas|tampoco|excepto|salvo)\b",
     "hypothetical": r"\b(?:si(?!,)|en caso de|siempre que|a menos que|quizas?|tal vez)\b",
     "reported": rf"\b{_SAYS} que\b",
 }

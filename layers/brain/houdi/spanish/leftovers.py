@@ -9,11 +9,11 @@ from itertools import zip_longest
 from houdi.spanish import noise, spelling
 from houdi.spanish.finding import Found, find
 from houdi.spanish.parts import Parts, Unclear
-from houdi.spanish.words import LINKS, TIME_WORDS, WEEKDAYS, folded, tokens
+from houdi.spanish.words import LINKS, TIME_WORDS, WEEKDAYS, folded, respelled, tokens
 
 INFINITIVE = r"[a-z]*[aei]r(?:me|te|se|nos)?(?:l[aeo]s?)?\b"
 _EVERYDAY = re.compile(
-    r"casa|nada|cama|caja|manzanas?|bananas?|mari(?:a?na|o)|martin|marcos?|julia|luces|partes|mates|artes|dominio"
+    r"casa|nada|cama|caja|manzanas?|bananas?|mari(?:a?na|o)|marta|martin|marcos?|julia|luces|partes|mates|artes|dominio"
     r"|salado|[svdr]oy|hay|hoyo|pasar|pagar|asado|mandar?|sacar|cena|grabar|lavado|[dnl]ora"
 )
 """Near a time word, and far likelier to be themselves."""
@@ -29,9 +29,11 @@ _REPETITION = re.compile(
     r"\b(?:(?<!el )(?<!un )(?<!mi )diario|siempre|seguido|repetid[oa]|recurrente|(?:se )?repit[ae]\w*|cada \S+$"
     r"|todos l[oa]s$|(?:dia|semana|mes) (?:por|si))\b|^(?:semanal|mensual|anual|cada|tod[oa]s?)\b"
 )
-_DANGLING = re.compile(r"(?:^| )(?:a|al|el|la|los?|las|en|y|mi|est[ea])$|^(?:par|que\w+[ae](?= (?:el|las?|los) )) ")
+_DANGLING = re.compile(
+    r"(?:^| )(?:a|al|el|la|los?|las|en|y|mi|(?<!del )est[ea])$|^(?:par|para\w+r|que\w+[ae](?= (?:el|las?|los) )) "
+)
 _HOUR = re.compile(r"(?:^| )(?:a|tipo) \d\d?(?:[:.]?\d\d)? $")
-_DAYS = {"hoy", "manana", "finde", *map(folded, WEEKDAYS)}
+_DAYS = {"ayer", "hoy", "manana", "finde", *map(folded, WEEKDAYS)}
 _CHECKED_WORDS = 12
 """At each end of the text. Each costs a reading or two of the whole."""
 
@@ -42,7 +44,7 @@ def is_doubtful(text: str, found: Found | None, title: str) -> bool:
     if noise.is_unsettled(words) or any(stray.search(words) for stray in (_NEGATION, _REPETITION, _DANGLING)):
         return True
     lead = _BEFORE_THE_VERB.match(words)
-    if lead and not re.fullmatch(_TIES, lead["last"]) and not title[lead.end() :][:1].isupper():
+    if lead and not re.fullmatch(_TIES, lead["last"]) and not title[lead.end() :][:2].istitle():
         return True  # As "el vrnes" in "el vrnes pagar la luz".
     if spelling.within(1, words.partition(" ")[0], "que"):
         return True
@@ -52,13 +54,14 @@ def is_doubtful(text: str, found: Found | None, title: str) -> bool:
 
 def is_nearly_a_day(word: str) -> bool:
     """Whether a folded word may be a mistyped "hoy", "mañana", "finde" or weekday."""
-    return any(near in _DAYS for near in _near(word))
+    return word not in _DAYS and not _DAYS.isdisjoint([respelled(word), *_near(word)])
 
 
 def _has_a_loose_end(found: Found) -> bool:
     """The title is on both sides of the time, and what follows does not carry on from what came before."""
     before = re.sub(rf"^(?:{_TIES}\b\W*|tengo |debo |hay )+", "", folded(found.before))
-    carries_on = re.match(rf"{_TIES}\b", folded(found.after)) and re.match(INFINITIVE, before)
+    is_whole = re.match(INFINITIVE, before) or re.match("(?:con|en) ", folded(found.after))
+    carries_on = is_whole and re.match(rf"{_TIES}\b", folded(found.after))
     return bool(before and re.search(r"\w", found.after) and not carries_on)
 
 
@@ -119,7 +122,8 @@ def _near(word: str) -> list[str]:
 def _mendings(word: str) -> Iterator[str]:
     """Time words that it is a slip or two from, that it abbreviates, or that it is glued to."""
     for known in sorted(TIME_WORDS | LINKS):
-        slips = 2 if min(len(word), len(known)) >= 6 and word[0] == known[0] else 1
+        alike = word[0] == known[0] if len(word) > 5 else word[:3] == known[:3]
+        slips = 2 if len(known) > 5 and len(word) > 4 and alike else 1
         by_ear = len(known) > 4 and spelling.within(1, spelling.sound(word), spelling.sound(known))
         if by_ear or spelling.within(slips, word, known) or (len(word) >= 4 and known.startswith(word)):
             yield known
@@ -128,6 +132,6 @@ def _mendings(word: str) -> Iterator[str]:
             len(known) > 4 or head in TIME_WORDS | LINKS or (known in ("el", "los") and len(head) > 4)
         ):
             yield f"{head} {known}"
-        starts = word.startswith(known) or (len(known) > 3 and spelling.within(1, word[: len(known)], known))
+        starts = word.startswith(known) or (len(known) > 4 and spelling.within(1, word[: len(known)], known))
         if starts and known in TIME_WORDS and (tail in LINKS or len(tail) > 3):
             yield f"{known} {tail}"

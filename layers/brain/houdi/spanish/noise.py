@@ -15,14 +15,16 @@ FRIEND = (
 LAUGHTER = r"[aj]*j[aj]*j[aj]*(?<=[aj]{4})|e?(?:j+e+){2,}j?|(?:j+i+){2,}|(?:h[ae]){2,}h?|j[jsak]*j[jsak]*|xd+|lol|lmao"
 _HESITATION = r"e+h+,? este|e+h+m*|e+m+|e{2,}|m{2,}h?|h+m+|u+h*m{2,}|a+h+|aj[aá]|estee+m*|estem+|pues"
 _ADDRESS = (
-    r"(?:w|hu)e[vb]?ona?|wn|we|wey|guey|che|bolud[oa]|bro|parce|parcero|carnal|compa|chabon|mij[oa]|capo|houdi|po"
+    r"(?:w|hu)e[vb]?ona?|wn|we|wey|guey|che|bolud[oa]|bro|parce|parcero|carnal|compa|chabon|mij[oa]|capo|houdi"
+    r"|(?:ya )?po"
     r"|nomas|oye|oiga|cachai|viste"
 )
 """Unlike "amigo" and "hermano", these are seldom anything else."""
 _NOISE = re.compile(
     rf"(?P<laughter>{LAUGHTER}|ja ja(?: ja)*)|(?P<hesitation>{_HESITATION})|(?P<please>{PLEASE})"
     rf"|(?P<address>{_ADDRESS})"
-    r"|(?P<filler>este|o ?sea|coma|dos puntos)|(?P<stop>punto(?: final)?|signo de (?:pregunta|interrogacion))"
+    r"|(?P<filler>este|o ?sea)|(?P<comma>coma|dos puntos)|(?P<stop>punto(?: final)?|signo de (?:pregunta"
+    r"|interrogacion))"
 )
 _WORDS = re.compile(
     rf"{QUOTATION}|(?<![^\s,¿¡])(?<!\d,)(?P<word>{_NOISE.pattern}|[a-z]+)(?P<marks>[,.…!?;]*)(?=\s|$|(?<=[,…]))"
@@ -38,6 +40,8 @@ _STARTS_A_PHRASE = re.compile(
     r"(?:[a-z]*[aei]r(?:me|te|se|nos)?(?:l[aeo]s?)?|[a-z]+[aei]me|que|a|al|de|del|y|con|mis?|las?|los|una?|el|en|manana|hoy|pasado|todos|cada|para"
     rf"|{_HESITATION})\b"
 )
+_STARTS_A_TO_DO = re.compile(r"[a-z]+[aei]r(?:me|l[aeo]s?)?\b|(?:que )?tengo que|recuerdame")
+_EMOTICON = re.compile(r"(?: (?:[:;=]-?[()DPp]+|<3|\^_?\^))+$")
 _COURTESIES = ("gracias", "porfavor", "porfa", "favor")
 _CORRECTION = re.compile(
     r"\b(?:(?<!te )(?<!le )(?<!que )digo|(?<!pedir )(?<!pedirle )(?<!pedirles )(?<!el )perdon(?:a|ame)?"
@@ -45,19 +49,24 @@ _CORRECTION = re.compile(
     r"|(?:quise|quiero|queria) decir|corrijo|correccion(?! del?)|rectifico|me (?:equivoque|confundi)|mas bien|o ?sea"
     r"|mejor dicho"
     r"|miento|(?<!una )mentira|(?<!de )(?<!me )(?<!te )(?<!la )espera(?:te)?|bah|ups|uy|ay|en realidad|olvidalo|dejalo"
-    r"|sino|pensandolo bien|(?:llama|es) \w+ no \w+|(?<!que )(?<!si )no+(?=$|[,.]| (?:\d+|al?|el|en|de|para|no|era"
+    r"|sino|que diga|pensandolo bien|(?:llama|es) \w+ no \w+|(?<!que )(?<!si )no+(?=$|[,.]| (?:\d+|al?|el|en|de|para|no"
+    r"|era"
     r"|manana|hoy|las? \d+)\b)"
     r"|(?<!^)(?<!el )(?<!la )(?<!lo )(?<!mi )(?<!su )(?<!es )mejor)\b"
 )
-_LEFT = re.compile(
-    rf"(?<![\w./-])(?:{LAUGHTER}|{_HESITATION})(?![\w/-]|\.\w)"
-    rf"|(?<!\bmi)(?<!\btu)(?<!\bsu)(?<!\bel)(?<!\bla)(?<!\bal)(?<!\bun)(?<!\buna)(?<!\bdel) (?:{FRIEND}|este|jefe)$"
-    r"|(?<!es )(?<!muy )\bbueno\b"
+_AS_A_NOUN = "".join(
+    rf"(?<!\b{word})" for word in ("a", "de", "con", "mi", "tu", "su", "el", "la", "al", "del", "un", "una")
 )
+_LEFT = re.compile(
+    rf"(?<![\w./-])(?:{LAUGHTER}|{_HESITATION})(?![\w/-]|\.\w)|(?<!es )(?<!muy )\bbueno\b"
+    rf"|{_AS_A_NOUN} (?:{FRIEND}|este|jefe|ya|vale|listo|mi (?:rey|reina|amor|vida|{FRIEND}))$"
+)
+"""Noise that is still there, and what may be noise at the very end."""
 
 
 def without_noise(text: str) -> str:
     """Quotations and commands stay as they are, and so does a word that may be a name or a correction."""
+    text = _EMOTICON.sub("", text)
     folded = fold_in_place(text)
     command = _A_COMMAND.search(folded)
     kept, done = "", 0
@@ -70,7 +79,7 @@ def without_noise(text: str) -> str:
         kind = _NOISE.fullmatch(found["word"]) or _NOISE.fullmatch(fold_in_place(word))
         is_name = typed.istitle() and before[-2:-1].isalnum()
         after = text[found.end() : found.end() + 40].lstrip()
-        if kind and not is_name and _is_noise(kind.lastgroup, kept[-60:], after, found["marks"]):
+        if kind and not is_name and _is_noise(kind, kept[-60:], after, found["marks"]):
             kept = kept.rstrip(" ,.…") + text[slice(*found.span("marks"))].strip(",.…")
             kept += "" if folded[found.end() : found.end() + 1] in " " else " "
         else:
@@ -101,22 +110,21 @@ def _mended(word: str, before: str) -> str:
     return word
 
 
-def _is_noise(kind: str | None, typed_before: str, typed_after: str, marks: str) -> bool:
+def _is_noise(noise: re.Match[str], typed_before: str, typed_after: str, marks: str) -> bool:
     before, after = fold_in_place(typed_before), fold_in_place(typed_after)
     is_named = bool(_NAMES_THE_NEXT.search(before))
-    match kind:
+    match noise.lastgroup:
         case "hesitation":
-            return not _restarts(typed_before, typed_after) and (bool(after) or not is_named)
+            is_a_unit = noise[0] == "mm" and before[-2:-1].isdecimal()
+            return not (is_a_unit or _restarts(typed_before, typed_after)) and (bool(after) or not is_named)
         case "filler":
-            set_off = bool(marks) and not before[-2:-1].isalnum()
-            interrupts = re.search(r"(?:^| )(?:el|las?|los|una?|mis?) $", before) and not _SPELLS_OUT.search(before)
-            is_a_verb = re.search(r"\b(?:que|no|se|l[oa]|me) $", before) and not re.match(
-                r"[a-z]*[aei]r\b|tengo", after
-            )
-            between_phrases = (
-                (set_off or _STARTS_A_PHRASE.match(after)) and not is_a_verb and not before.endswith(" es ")
-            )
-            return bool(after and not _restarts(typed_before, typed_after) and (between_phrases or interrupts))
+            interrupts = re.search(r"\b(?:el|las?|los|una?|mis?) $", before) and not _SPELLS_OUT.search(before)
+            set_off = marks and not before[-2:-1].isalnum()
+            is_a_verb = re.search(r"\b(?:que|no|se|es) $", before) and not _STARTS_A_TO_DO.match(after)  # "Que esté".
+            is_aside = interrupts or ((set_off or _STARTS_A_PHRASE.match(after)) and not is_a_verb)
+            return bool(after and is_aside) and not _restarts(typed_before, typed_after)
+        case "comma":
+            return not is_named and bool(_STARTS_A_TO_DO.match(after))
         case "stop":
             return not (after or is_named)
         case "please":

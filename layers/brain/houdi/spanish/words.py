@@ -94,7 +94,7 @@ _MISTYPED = re.findall(
     """manana lunes martes miercoles jueves viernes sabado sabados domingo domingos minutos segundos horas semana
     semanas meses febrero agosto septiembre octubre noviembre diciembre tarde noche madrugada mediodia medianoche
     temprano media cuarto todos todas proximo proxima pasado dentro despues diariamente quincena cuatro cinco siete
-    nueve quince veinte treinta cuarenta""",
+    nueve quince veinte treinta cuarenta semanalmente mensualmente anualmente""",
 )
 """These are read with any one letter wrong, missing, extra or swapped. The other time words, only by ear."""
 REAL_WORDS = re.compile(
@@ -107,7 +107,7 @@ REAL_WORDS = re.compile(
     r"|quincenal|cinto|circo|cisco|siente|site|nieve|nuev[ao]|vente"
 )
 """One letter from a time word, and yet words of their own."""
-_SHORT = "hoy dia dias cada hora minuto mes ano anos menos medio viene este esta finde fin am pm min hs hasta alas"
+_SHORT = "ayer hoy dia dias cada hora minuto mes ano anos menos medio viene este esta finde fin am pm min hs hasta alas"
 TIME_WORDS = frozenset([*_MISTYPED, *_NUMBERS, *MONTH_NUMBERS, *_SHORT.split()])
 _IN_FULL = {f"W{number}": name for number, name in enumerate(WEEKDAYS)} | {"manana": "mañana", "hoy": "hoy"}
 LINKS = frozenset({"a", "al", "de", "del", "el", "en", "la", "las", "los", "por", "y"})

@@ -116,6 +116,8 @@ def from_sender(ctx: Context, sender: str) -> str:
     """A search term for a name or an address. A name that is not one saved recipient's is left for Gmail to match."""
     if not sender:
         return ""
+    if fold(sender).startswith("mi "):
+        return f"from:{recipients.find(recipients.saved(ctx.step, ctx.person.id), sender).email}"
     known = recipients.matching(recipients.saved(ctx.step, ctx.person.id), sender)
     who = known[0].email if len(known) == 1 else " ".join(re.sub(r'["<>(){}]', " ", sender).split())
     return f'from:"{who}"' if " " in who else f"from:{who}"

@@ -29,7 +29,8 @@ _SKILL = r"(?:habilidad|skill)"
 _THAT = r"(?: que |\s*:\s*)"
 
 _TO_DO = re.compile(
-    r"\b(?:manana|hoy|esta (?:tarde|noche)|a las? \d|en (?:\d+|una?|media) (?:min|hora|dia|semana|rato)\w*"
+    r"\b(?:manana|hoy|esta (?:tarde|noche)|a las? \d|^el \d\d? (?!de cada)|en (?:\d+|una?|media) (?:min|hora|dia|semana"
+    r"|rato)\w*"
     r"|(?:tengo|tenes|tienes|tenemos|hay) que|debo|avisa\w*|recordame|recuerdame)"
 )
 _SECOND_REQUEST = re.compile(

@@ -122,6 +122,8 @@ ACTIONS: list[Action[Any]] = [
             "no me dejes olvidar comprar pan esta tarde",
             "apúntame para el jueves a las 6 recoger el paquete",
             "recordame llamar a mamá",
+            "acuérdate que el jueves vence el seguro",
+            "añade natación a mi calendario el sábado a las 10",
             "todos los días a las 8 dime cuánto disco queda",
             "cada 30 minutos revisa si el servidor responde",
             "en 10 minutos ejecuta uptime",

@@ -119,6 +119,7 @@ ACTIONS: list[Action[Any]] = [
             "bórrame el recordatorio de la pastilla",
             "anula el recordatorio de mañana",
             "desactiva todas las alarmas",
+            "quita el almuerzo con Luis de mi calendario",
         ],
         counterexamples=["elimina el archivo tareas.txt", "no borres la tarea 2", "ya borré el recordatorio"],
     )

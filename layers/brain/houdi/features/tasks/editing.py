@@ -15,7 +15,7 @@ from houdi.chats.risk import Risk
 from houdi.features.tasks import choosing, tasks
 from houdi.features.tasks.adding import WHEN, check_instruction
 from houdi.features.tasks.deleting import REFERENCE
-from houdi.features.tasks.phrases.existing import hear_edit, naming
+from houdi.features.tasks.phrases.existing import hear_edit, hear_pause, naming
 from houdi.features.tasks.tasks import Task
 from houdi.roster.people import Role
 from houdi.spanish.changing import changed
@@ -145,7 +145,7 @@ ACTIONS: list[Action[Any]] = [
         role=Role.GUEST,
         tool="pause_task",
         guarded=True,
-        hear=naming("pausar?|suspender?"),
+        hear=hear_pause,
         examples=[
             "pausa la tarea 2",
             "pausá el recordatorio del gimnasio",
@@ -154,6 +154,7 @@ ACTIONS: list[Action[Any]] = [
             "pausar la tarea 1",
             "pausa el recordatorio de la pastilla",
             "pausa mi alarma",
+            "apaga la alarma de las 6",
             "suspende el último recordatorio",
         ],
         counterexamples=["pausa la música", "se suspendió la reunión"],

@@ -92,6 +92,9 @@ ACTIONS: list[Action[Any]] = [
             "¿tengo algún recordatorio para el viernes?",
             "enséñame los recordatorios de esta semana",
             "¿cuál es mi próxima alarma?",
+            "muéstrame mis temporizadores",
+            "¿qué eventos hay en mi calendario el lunes?",
+            "¿tengo alguna reunión mañana?",
         ],
         counterexamples=["lista mis archivos", "¿qué tareas están corriendo?", "tengo muchas tareas del colegio"],
     )

@@ -32,7 +32,7 @@ _DAYS = (
     r"|(?P<both>hoy y manana)|(?:el )?(?P<two>sabado y (?:el )?domingo)"
     r"|(?P<today>mas tarde hoy|hoy(?: en dia| dia| mismo)?|mas tarde|luego|al rato|un rato|el resto del dia"
     r"|las proximas horas|todo el dia|pronto)"
-    r"|(?P<after>pasado manana)|(?P<tomorrow>manana)"
+    r"|(?P<after>pasado manana)|(?P<tomorrow>manana|el (?:proximo dia|dia siguiente))"
     rf"|(?:(?:el|del|este) )?(?:proximo )?(?P<weekend>fin de semana|finde)(?: {_COMING})?"
     rf"|(?P<next_week>(?:la )?proxima semana|(?:la )?semana {_COMING}|la otra semana)"
     r"|(?P<week>(?:toda )?(?:esta|la) semana|el resto de la semana|(?:los )?proximos dias|estos dias)"

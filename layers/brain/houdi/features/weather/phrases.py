@@ -21,7 +21,8 @@ _TELL = (
     r"|consultar|revisa|checa|chequea|comprueba|comprobar|confirma|mira|fijate|ver|averigua|encuentra|sabes|sabe"
     r"|sabrias decirme|cachai|crees|dicen|se supone|se espera|es probable|sera|(?:tienes|tenes) (?:alguna )?idea de"
     r"|informame(?: de| sobre)?|informacion (?:de|sobre)"
-    r"|obtener|obten|hazme saber|hacer saber|hacerme saber|dejame ver|dime sobre|hablame de"
+    r"|obtener|obten|encuentrame|abre|pregunta por|hazme saber|hacer saber|hacerme saber|dejame ver|dime sobre"
+    r"|hablame de"
     r"|(?:quiero|quisiera|necesito|me gustaria|queria)(?: saber| ver| conocer|(?= (?:el|la|un) ))) )?(?:si "
     r"|(?<= )que (?=va|ll|ha|nev|niev|est))?"
 )
@@ -90,6 +91,8 @@ _QUESTIONS: dict[About, str] = {
         rf"|{_MAKES} (?:buen|mal|bueno|malo|lindo)(?: {_WEATHER}| dia)?|{_THERE} (?:buen|mal) {_WEATHER}"
         rf"|{_IS} (?:lindo|feo|bueno|bonito|agradable|malo) (?:el {_WEATHER}|a?fuera)|{_THERE} {_MUCH}humedad"
         rf"|(?:subira|bajara|va a (?:subir|bajar)) la temperatura|(?:cambiara|mejorara|va a mejorar) el {_WEATHER}"
+        rf"|(?:como|que) se siente (?:alla )?a?fuera|{_IS} (?:un )?buen dia para (?:(?:ir a )?la playa|(?:ir a )?nadar"
+        r"|un asado|un picnic)"
     ),
     "rain": (
         _falls(
@@ -152,7 +155,8 @@ _NEEDS_BOTH = rf"(?:como|que tal) (?:estara|pinta|se viene|{_WILL}estar)|(?:esta
 """With a time and a capitalised place: "¿cómo va a estar el finde en Mar del Plata?"."""
 _HERE = (
     r"(?:,? (?:(?:por |ahi |alla )?(?:aqui|aca|afuera|fuera)|local|cerca de mi|donde estoy|en (?:la calle|el exterior)"
-    r"|(?:en|de|para) (?:mi|esta|la) (?:ciudad|zona|area|barrio|pueblo|localidad|comuna|ubicacion|localizacion|region)"
+    r"|(?:en|de|para) (?:mi|esta|la|nuestra) (?:ciudad|zona|area|barrio|pueblo|localidad|comuna|ubicacion|localizacion"
+    r"|region)"
     r"(?: actual)?))?"
 )
 _SURELY: dict[About, str] = {
@@ -160,16 +164,18 @@ _SURELY: dict[About, str] = {
     "snow": r"nev(?:ar|ara|ando|adas?)|nieva|(?<=la )nieve|(?<=de )nieve|(?<=cuanta )nieve|ventisca|aguanieve",
     "storm": r"tormentas?|granizo|granizar",
     "wind": r"vientos?|ventoso",
-    "sun": r"soleado|nublado|despejado|nubes|nubosidad",
+    "sun": r"soleado|nublado|despejado|nubes|nubosidad|(?<=el )sol|(?<=de )sol",
     "fog": r"niebla|neblina",
-    "heat": r"calor|caluroso|calido",
+    "uv": r"uv",
+    "heat": r"calor|caluroso|calido|caliente",
     "cold": r"frio(?= (?:fuera|afuera|o calor))|(?<=hacer )frio|(?<=hace )frio|(?<=hara )frio|(?<=tiempo )frio"
-    r"|(?<=tan )frio|(?<=de )frio|(?<=que )frio|heladas?|escarcha",
-    "general": r"clima|meteorologic[oa]s?|temperaturas?|humedad|humedo|pronosticos?|(?<=el )tiempo(?! que| de | para )",
+    r"|(?<=tan )frio|(?<=de )frio|(?<=que )frio|(?<=mas )frio|(?<=cuanto )frio|(?<=frente )frio|heladas?|escarcha",
+    "general": r"clima|meteorologic[oa]s?|temperaturas?|humedad|humedo|pronosticos?|(?<=el )tiempo(?! que (?!va a)| de "
+    r"| para )",
 }
 """Words that are about the weather in whatever order they come, if all the others are `_AROUND_THEM`."""
 _CLOTHES: dict[About, str] = {
-    "snow": r"(?:botas|raquetas|ropa|cadenas) (?:de|para la) nieve",
+    "snow": r"(?:botas|raquetas|ropa|cadenas) (?:de|para la) nieves?",
     "rain": r"paraguas|impermeable|chubasquero|poncho|piloto|botas(?: de (?:lluvia|agua))?|ropa (?:de|para la) lluvia",
     "cold": r"abrigos?|chaqueta|campera|chamarra|sueter|jersey|sudadera|bufanda|guantes|gorro|abrigad[oa]|manga larga"
     r"|ropa (?:de abrigo|abrigada|caliente|de invierno)",
@@ -178,7 +184,8 @@ _CLOTHES: dict[About, str] = {
 }
 _WEAR = (
     r"(?:(?:yo )?(?:me )?(?:necesito|necesitare|voy a necesitar|debo|deberia|tengo que|tendre que|hay que|hace falta"
-    r"|conviene|puedo|podre|estaria bien|es necesario)(?: de)?(?P<wear> (?:llevar|usar|poner|traer|empacar|coger"
+    r"|conviene|puedo|podre|estaria bien|esta bien|es necesario)(?: de)?(?P<wear> (?:llevar|usar|poner|traer|empacar"
+    r"|coger"
     r"|vestir)(?:me)?| (?:salir|ir) (?:con|sin|en))?|(?:me )?llevo|me pongo) (?:(?:el|la|los|las|una?|mis?) )?"
 )
 _AROUND_THEM = re.compile(
@@ -187,24 +194,28 @@ _AROUND_THEM = re.compile(
     r"|esperar|podemos|probable|posibilidad|probabilidad|alguna?|much[oa]|dia|caer|caera|caeran|cayendo|llegar|llegue"
     r"|dejar|mal|malo|buen|bueno|agradable|claro|fuertes?|maximas?|minimas?|alta|baja|mas|actual(?:es)?|semanal|frio"
     r"|indice|nivel(?:es)?|velocidad|rafagas?|detalles?|informacion|condiciones|predicci(?:on|ones)|prevision|sobre"
-    r"|(?:estimad|previst|pronosticad|esperad)[oa]s?|cambiara|subira|bajara|ve|siente|centimetros|milimetros|pulgadas"
+    r"|(?:estimad|previst|pronosticad|esperad)[oa]s?|cambiado|ha|esperando|granizado|cambiara|subira|bajara|ve|siente|centimetros|milimetros|pulgadas"
     r"|rapidos?|ambiente|cielo|media|estadisticas|informe|reporte|actualizacion(?:es)?|para|habido|estamos|seguir|sigue"
     r"|seguira|empezar|empezara|empieza|comenzar|comenzara|parar|parara|durar|durara|dure|hora|bajo|cero|caeran|mejorar"
     r"|mejorara|cambiar|soplara|sopla|posibilidades|probabilidades|riesgo|cantidad|muy|poco|bien|bonito|lindo|feo|local"
-    r"|exterior|extendido|diario|grados|sensacion|termica|tipo|clase|tenemos|vendra|viene|vienen|pronto|fuera|afuera"
+    r"|exterior|extendido|diario|grados|sensacion|termica|tipo|clase|tenemos|vendra|viene|vienen|pronto|fuera|afuera|cae|proxima|soplando|direccion|normal|mayor|superar|encima|por|menos|\d\d?|diez|veinte|treinta"
+    r"|obtener|debemos|deberia|ver|cualquier|suficiente|frente|llueva|falta|tiempo|todos|dias|esperas|brillar|salir|noche"
 )
 _ASKS = (
     r"(?:cual(?:es)?|como|cuant[oa]s?|cuando|que (?:tan|es|tipo|clase|frio|calor|temperatura|clima|probabilidad\w*"
-    r"|posibilidad\w*)|a que hora|va|van|habra|hara|sera|estara|se (?:supone|espera)"
+    r"|posibilidad\w*|dia|hora|direccion)|(?:a|en) que|para cuando|va|van|habra|hara|sera|estara|se (?:supone|espera)"
     r"|podemos)\b"
 )
 _HEADING = (
     r"(?:el |la )?(?:lluvia|indice|maxima|minima|condiciones|velocidad|pronostico|prevision|informe|reporte"
-    r"|(?:posibilidad|probabilidad)\w*)\b|algun|hay |es |esta |hace |se \w+ra\b"
+    r"|(?:posibilidad|probabilidad)\w*)\b|algun|cualquier|(?:la|las|el) (?:temperaturas?|clima|tiempo|sol) (?:va|\w+ra"
+    r"|\w+ran)\b|tormentas? |temperatura|hay |es |esta |hace |ha cambiado |se \w+ra\b"
 )
 _NOW_OR_SOON = (
     r"\b(?:van?|vamos|habra|estara|seran?|tendremos|caeran?|cayendo|actual(?:es)?|espera|supone|semanal|pronostico"
-    r"|prevision|que tan|cuanta (?:lluvia|nieve))\b"
+    r"|prevision|que tan|cuanta (?:lluvia|nieve)|tan|cual es (?:el nivel|el indice|la velocidad)|proxima|soplando"
+    r"|que dia"
+    r"|a que hora)\b"
 )
 _PLACE = r"[a-z0-9][a-z0-9 .,'()-]{1,60}"
 _NOT_IN_A_NAME = re.compile(
@@ -249,7 +260,7 @@ def hear(utterance: Utterance) -> Json | None:
     for about, question in (*likely, *vague):
         where = rf"(?:,? (?:en|para|(?<!nieve )de|por) (?P<place>{_PLACE}))?"
         heard = rest.match(
-            rf"(?:en (?P<first>{_PLACE}?),? )?{_TELL}(?:{question}){_HERE}{where}(?:,? (?:o no|verdad|cierto))?"
+            rf"(?:en (?P<first>{_PLACE}?),? )?{_TELL}(?:{question}){_HERE}{where}(?:,? (?:(?:si )?o no|verdad|cierto))?"
         )
         if heard is None or len(heard) > 1:
             continue
@@ -270,7 +281,8 @@ def _what_to_wear(rest: Utterance, when: str) -> Json | None:
     """ "Necesito guantes" is a shopping list, unless it says when, or that they are to be worn."""
     for about, clothes in _CLOTHES.items() if re.search("|".join(_CLOTHES.values()), rest.folded) else ():
         heard = rest.match(
-            rf"{_TELL}{_WEAR}(?:{clothes})(?: (?:liger|grues|pesad)[oa])?(?: conmigo| (?:para|al) salir| cuando salga)?"
+            rf"{_TELL}{_WEAR}(?:{clothes})(?: (?:liger|grues|pesad)[oa]| de (?:invierno|lana))?(?: conmigo| (?:para"
+            r"|al) salir| cuando salga)?"
             rf"{_HERE}(?: (?:en|para|a) (?P<place>{_PLACE}))?"
         )
         if heard is not None and (when or "wear" in heard):
@@ -279,14 +291,16 @@ def _what_to_wear(rest: Utterance, when: str) -> Json | None:
 
 
 def _in_any_order(rest: Utterance, when: str) -> Json | None:
-    heard = rest.match(rf"(?P<tell>{_TELL})(?P<words>.+?){_HERE}(?:,? en (?!el pronostico)(?P<place>{_PLACE}))?")
+    heard = rest.match(
+        rf"(?P<tell>{_TELL})(?P<words>.+?){_HERE}(?:,? en (?!el pronostico)(?P<place>{_PLACE}))?(?:,? (?:si )?o no)?"
+    )
     words, place = (fold(heard["words"]), heard.get("place", "")) if heard else ("", "")
     about = next((about for about, sure in _SURELY.items() if re.search(rf"\b(?:{sure})\b", words)), None)
     others = re.sub(rf"\b(?:{'|'.join(_SURELY.values())})\b", "", words).split()
     if not (heard and about and all(map(_AROUND_THEM.fullmatch, others))):
         return None
     # With nothing to say when or where, it could be a matter of physics: "qué es la humedad".
-    is_placed = when or place or heard["words"] != rest.text[-len(words) :] or re.search(_NOW_OR_SOON, words)
+    is_placed = when or place or not rest.folded.endswith(words) or re.search(_NOW_OR_SOON, words)
     asks = "tell" in heard or re.match(_ASKS, words) or ((when or place) and re.match(_HEADING, words))
     return _asked(about, place, when, rest) if asks and is_placed else None
 

@@ -5,6 +5,7 @@ import re
 from houdi.features.gmail.conversation import DRAFT, EVERY, MAIL
 from houdi.features.gmail.phrases.words import INBOX, MANY, NAME, NUMBER, ONE, SHOW, SOMEONE, number_in, pointing
 from houdi.spanish.hearing import Hear, Utterance
+from houdi.spanish.leftovers import is_nearly_a_day
 from houdi_common.limits import gmail as limits
 from houdi_common.ports import Json
 from houdi_common.text import fold
@@ -15,26 +16,33 @@ IT = rf"(?:lo|la| {WHICH})"
 
 _LONGEST = 200
 _ARTICLES = ("el", "la", "los", "las", "de", "del")
+_A_RELATION = (
+    r"mi (?:jef[ea]|mama|papa|madre|padre|herman[oa]|hij[oa]|espos[oa]|marido|mujer|novi[oa]|pareja|ti[oa]|abuel[oa]"
+    r"|soci[oa]|contador(?:a)?|abogad[oa])"
+)
+"""Known only if they are saved as a recipient by that name."""
 _ARRIVED = (
     r"(?:yo |ya )?(?:me )?(?:tengo|hay|llego|llegaron|han? llegado|entro|entraron|cayo|cayeron|recibi|he recibido"
-    r"|he tenido|ha entrado|"
+    r"|he tenido|ha entrado|tuve|se recibieron|se ha recibido|"
     r"mandaron|enviaron|han (?:mandado|enviado))"
 )
 _CHECK = (
-    rf"(?:(?:{SHOW}|(?:quiero|necesito) saber)(?: (?:en )?(?:mi|el|la) (?:{INBOX}|{ONE}))?(?: a ver| para ver| y ver"
+    rf"(?:(?:{SHOW}|(?:quiero|necesito) saber|hazme saber|tengo que ver)(?: (?:en )?(?:mi|el|la) (?:{INBOX}"
+    rf"|{ONE}))?(?: a ver| para ver| y ver"
     r"| por)? si )"
 )
 _OPENING = (
     rf"(?:(?P<asks>{_CHECK}?{_ARRIVED}|(?:{SHOW} )?(?:cuantos|que)|(?=algun)|alguien me (?:ha enviado|envio|mando)"
     rf"|me (?:ha enviado|envio|mando) alguien|quien me (?:ha enviado|envio|mando)(?= {MANY}))|{SHOW}|cuales son"
-    r"|lista de|"
+    r"|lista de|cuales(?= nuevos)|(?:hazme saber|informame|dime) (?:de|sobre)|como (?:esta|se ve)|estado de|"
     r"(?:que|algo) (?:hay |tengo )?(?:de )?(?:nuevo )?en)"
 )
 _HEAD = (
     rf"(?:{_OPENING}(?: |(?=algun)))?(?:todos )?(?:(?:el|la|los|mi|mis|un|algun|algunos|unos|cualquier) )?"
     rf"(?:(?P<count>{NUMBER}) )?(?:(?P<latest>ultimos"
     rf"|(?:mas )?recientes) )?(?:(?P<count2>{NUMBER}) )?(?P<new>nuevos? )?"
-    rf"(?P<noun>{MANY}|{ONE}|{INBOX})(?P<rest>(?: .*)?)"
+    rf"(?P<noun>{MANY}|{ONE}|{INBOX}|(?<=nuevos )mensajes|(?<=nuevo )mensaje|mensajes?(?= (?:nuevo|no leido"
+    r"|sin leer)))(?P<rest>(?: .*)?)"
 )
 _QUALIFIERS: tuple[tuple[str, Json], ...] = (
     (
@@ -48,26 +56,31 @@ _QUALIFIERS: tuple[tuple[str, Json], ...] = (
     ),
     (rf"(?:para|por|en busca de) (?:nuevos {MANY}|{MANY} nuevos)", {"query": "is:unread"}),
     (r"destacados|con estrella", {"query": "is:starred"}),
-    (r"importantes?|urgentes?|de alta prioridad", {"query": "is:important"}),
+    (r"(?:marcados? como )?importantes?|urgentes?|de alta prioridad", {"query": "is:important"}),
     (r"con (?:archivos? )?adjuntos?", {"query": "has:attachment"}),
     (r"enviados|que (?:envie|mande|he enviado)", {"query": "in:sent"}),
     (r"(?:de|en) (?:la )?papelera", {"query": "in:trash"}),
     (r"(?:de|en) (?:el )?spam", {"query": "in:spam"}),
     (r"(?:de |para |del dia de )?hoy|(?:de )?esta manana", {"period": "today"}),
     (r"(?:de )?ayer", {"period": "yesterday"}),
+    (r"desde (?:ayer|anoche)", {"query": "newer_than:2d"}),
+    (r"(?:del|en el) ultimo dia", {"query": "newer_than:1d"}),
     (r"(?:de|en) la ultima semana", {"query": "newer_than:7d"}),
     (rf"(?:de|en|durante) (?:la|las|los) ultim[oa]s? (?:(?P<span>{NUMBER}) )?(?P<unit>horas?|minutos|dias)", {}),
     (r"(?:de |para )?esta semana", {"period": "week"}),
     (r"ultimamente", {"query": "newer_than:7d"}),
     (
         rf"(?:que )?{_ARRIVED}|recibidos?|(?:mas )?recientes|reciente|(?:fueron )?recibidos|recientemente|rapidamente"
-        r"|actuales|para mi|ahora(?: mismo)?"
-        rf"|(?:en|de) (?:mi |la |el )?(?:{INBOX}|{ONE})",
+        r"|actuales|para mi|ahora(?: mismo)?|en (?:este|estos) momentos?|hasta ahora|todavia|ya|esperando"
+        rf"|(?:en|de|a) (?:mi |la |el )?(?:(?:cuenta|carpeta) de )?(?:{INBOX}|{ONE})",
         {},
     ),
-    (rf"(?:de parte de|de) (?P<sender>{SOMEONE})", {}),
-    (r"(?:de la|del) (?P<sender>escuela|universidad|banco|sii|sat|colegio|contador)", {}),
-    (r"(?:sobre|acerca de|con (?:el )?asunto) (?:(?:el|la|los|las) )?(?P<topic>[\w-]+)$", {}),
+    (rf"(?:de parte de|de) (?P<sender>{SOMEONE}|{_A_RELATION})", {}),
+    (r"(?:de la|del|de mi) (?P<sender>escuela|universidad|banco|sii|sat|colegio|contador)", {}),
+    (
+        rf"(?:sobre|acerca de|con (?:el )?asunto|con la palabra) (?:(?:el|la|los|las) )?(?P<topic>[\w-]+|{NAME})$",
+        {},
+    ),
 )
 
 
@@ -76,7 +89,7 @@ def inbox(utterance: Utterance) -> Json | None:
     head = re.fullmatch(_HEAD, text) if len(text) <= _LONGEST else None
     if head is None:
         return None
-    single = re.fullmatch(ONE, head["noun"])
+    single = re.fullmatch(f"{ONE}|mensaje", head["noun"])
     if single and head.start("noun") == 0 and not head["rest"]:
         return None
     args = _qualified(utterance, head.start("rest"))
@@ -106,6 +119,8 @@ def _qualified(utterance: Utterance, place: int) -> Json | None:
             return None
         place = found.end()
         typed = utterance.match(rf".{{{found.start()}}} (?:{pattern}).*") or {}
+        if any(map(is_nearly_a_day, fold(typed.get("sender", "")).split())):
+            return None
         if ("period" in meaning and "period" in args) or typed.keys() & args.keys():
             return None
         since = _since(utterance, typed.pop("span", ""), fold(typed.pop("unit"))) if "unit" in typed else None
@@ -128,13 +143,21 @@ def listing(utterance: Utterance) -> Json | None:
         r"me (?:mando|envio|escribio|ha (?:mandado|enviado|escrito))",
         rf"(?:(?:un|algun) (?:nuevo )?{ONE}|(?:algunos )?{MANY})",
     )
-    who, box = rf"(?P<sender>{SOMEONE})", rf"(?:(?:en|a) (?:mi|el|la)|al|en) (?:{INBOX}|{ONE})"
+    who, box = rf"(?P<sender>{SOMEONE}|{_A_RELATION})", rf"(?:(?:en|a) (?:mi|el|la)|al|en) (?:{INBOX}|{ONE})"
     for pattern in (rf"{wrote} {mail} {who}", rf"{wrote} {who} {mail}", rf"{who} (?:ya )?{wrote} {mail}"):
         if found := utterance.match(rf"{_CHECK}?(?:ya )?{pattern}(?P<rest> .+)?"):
             filters = _qualified(utterance, len(utterance.folded) - len(found.pop("rest", "")))
             if filters is not None and "sender" not in filters:
                 query = " ".join(filters.pop("terms"))
                 return found | filters | ({"query": query} if query else {})
+    for pattern in (
+        rf"{_CHECK}?(?:me )?(?:recibi|he recibido|llego|ha llegado) (?:alguna respuesta|algun mensaje"
+        rf"|algo nuevo) de {who}",
+        rf"{_CHECK}(?:ya )?(?:el|algun) {ONE} de {who} (?:ya )?(?:llego|ha llegado)",
+        rf"(?:ha enviado|envio|ha mandado|mando) {who} {mail}(?: nuevos?)?(?: para mi)?",
+    ):
+        if found := utterance.match(pattern):
+            return found
     if (
         utterance.match(
             rf"{_CHECK}?{_ARRIVED} (?:algo(?: nuevo)?|novedades|(?:algun )?(?:nuevos? )?mensajes?(?: nuevos?)?) {box}"
@@ -160,14 +183,20 @@ def about(*patterns: str, kind: str = MAIL) -> Hear:
 
 
 def opening(utterance: Utterance) -> Json | None:
-    if found := utterance.match(rf"{SHOW} el ultimo {ONE} de (?P<sender>{SOMEONE})"):
+    if found := utterance.match(
+        rf"{SHOW} el (?:ultimo {ONE}|{ONE} (?:mas )?reciente) de (?P<sender>{SOMEONE}|{_A_RELATION})"
+    ):
         return found
     if utterance.match(rf"{SHOW} el ultimo {ONE} (?:no leido|sin leer)") is not None:
         return {"unread": True}
     if inbox(utterance) is not None:
         return None
+    read = r"(?:leer?(?:me)?|abre|abri|abrir|que dice|de que (?:se )?trata)"
+    if found := utterance.match(rf"{read} (?:el|mi) {ONE} de (?P<sender>{NAME}|{_A_RELATION})"):
+        return None if any(map(is_nearly_a_day, fold(found["sender"]).split())) else found
     patterns = (
-        rf"(?:quien me (?:mando|envio)|de quien es|cuando (?:me )?llego) {WHICH}",
+        r"(?:quien me (?:mando|envio)|de quien (?:es|recibi)|cual (?:es|fue|era) el asunto de"
+        rf"|cuando (?:me )?llego) {WHICH}",
         rf"(?:{SHOW}|que dice|cual (?:es|fue)) {WHICH}(?: completo| entero)?",
         r"(?:lee|abre|abri|muestra|mostra)r?(?:me)?lo",
         r"(?P<which>(?:el |mi )?ultimo .{1,40}|(?:el )?(?:correo|mail) .{1,12}|el \S{1,8})",

@@ -25,13 +25,13 @@ _SCHEDULED = r"(?:pendiente|(?:agendad|programad|anotad|planead|planificad|previ
 _SET = r"(?:puest|activ|activad|configurad|guardad|ajustad|establecid|cread|fijad|programad)[oa]s?"
 _SHOW = (
     r"(?:me )?(?:lista|muestra|mostra|ensena|pasa|revisa|lee|consulta|enumera|abre|abri|trae|mira|checa|chequea"
-    r"|comprueba|comproba|verifica|confirma|repasa|cuenta|conta|busca|encuentra|informa|describe)(?:r|s)?(?:me)?"
+    r"|comprueba|comproba|verifica|confirma|repasa|cuenta|conta|busca|encuentra|informa|describe|resume|resumi)(?:r|s)?(?:me)?"
     r"|(?:(?:quiero|dejame|necesito) )?ver|dime|decime|dame|me (?:dices|decis|das)|(?:decir|dar)(?:me)?|hablame"
 )
 _ASKS = (
     r"(?:(?:a|para|en) )?que|cual(?:es)?|cuant[oa]s?|(?:para )?cuando|como (?:de \w+ )?(?:esta|viene|tengo|se ve|pinta)"
     rf"|(?:yo |ya )?(?:tengo|hay|queda|me queda|puse|existe|he {_SET})(?: yo)?(?: {_SET})?(?= alg| mas )|estan? {_SET}"
-    r"|si (?:tengo|hay|esta|puse)|estado de"
+    r"|(?:si|confirma que) (?:tengo|hay|esta|puse)|estado de|esta(?= (?:mi|la) alarma )|saber"
 )
 _GLUE = (
     rf"{_NOUN}|{_SCHEDULED}|{_SET}|el|la|los|las|lo|mis?|tod[oa]s?|algo|algun[oa]?s?|un|una|de|del|en|para|por|a|con"
@@ -39,16 +39,18 @@ _GLUE = (
     r"|faltan?|hasta|antes|vienen?|sigue|puse|coloque|configure|programe|he|lista|onda|horas?|dias?|fecha|tiempo"
     r"|minutos|mas|suenan?|suene|sonaran?|sonar|despertara|va|van|vaya|empieza|proxim[oa]s?|siguientes?|futur[oa]s"
     r"|nuev[oa]s?|otr[oa]s|importantes?|urgentes?|actual(?:es)?|actualmente|ahora|pronto|dicen?|tan|libre|hueco"
-    r"|ocupad[oa]|estado|situacion|detalles?|detallado|informacion|resumen|resto|mes|semana"
+    r"|ocupad[oa]|estado|situacion|detalles?|detallado|informacion|resumen|resto|mes|semana|tienes|abiertos|siguen|programa|hecho|hacer|sin|recientes?|fechas|horarios?|este|momento|tres|dos|cinco|\d"
 )
 _PLAIN = (
     rf"(?:tod[oa]s )?(?:(?:mis|l[oa]s|(?:la |mi )?lista de(?: mis)?) )?(?:proxim[oa]s )?(?={_NOUN})\w+s"
     rf"(?: {_SCHEDULED}| {_SET})?|(?:mi )?calendario|mi (?:agenda|horario)"
     r"|(?:tengo|hay) (?:recordatorios|alarmas|temporizadores|tareas|eventos|citas|reuniones|planes"
     rf"|(?:un|una) (?:recordatorio|alarma|temporizador))(?: {_SCHEDULED}| {_SET})?"
+    rf"|tengo yo una? (?:cita|reunion|evento|alarma|recordatorio)|(?:tengo|esta) mi (?:{CALENDAR}) (?:libre|ocupad[oa])"
 )
 _OF_A_DAY = (
-    r"(?:(?:dime|decime) )?(?:que (?:tengo|me toca)(?: yo)?(?: que hacer)?|(?:si )?(?:tengo algo(?: que hacer)?"
+    r"(?:(?:dime|decime) )?(?:que (?:tengo|me toca)(?: yo)?(?: que hacer)?|(?:si )?(?:tengo algo(?: que hacer| restante"
+    r"| importante)?"
     r"|(?:estoy|estare) (?:libre|ocupad[oa]|disponible)|tengo (?:tiempo|algun (?:dia|rato|hueco)) libre))"
     r"|(?:como (?:viene|pinta|se ve)|(?:dame|dime|cual es)) mi dia"
 )
@@ -61,9 +63,10 @@ _BETWEEN_HOURS = (
 )
 """The whole day is shown: it is short, and holds what was asked for."""
 _WHEN_IS = (
-    r"(?:(?:dime|decime|decirme) )?(?:cuando|a que horas?|que dia|donde) (?:es|tengo(?: yo)?|empieza|comienza|sera) "
+    r"(?:(?:dime|decime|decirme) )?(?:cuando|a que horas?|(?:en )?que (?:dia|fecha)|donde|con quien|cuanto (?:falta"
+    r"|queda)) (?:para|es|tengo(?: yo)?|empieza|comienza|sera) "
     r"(?:mi|(?:el|la)(?= (?:proxim[oa] )?(?:cita|reunion|junta|turno))) (?:proxim[oa] "
-    rf"|siguiente )?(?!cumple)(?P<event>{EVENT})"
+    rf"|siguiente )?(?!cumple|aniversario)(?P<event>{EVENT})"
     r"(?: (?:con|del?|en)(?: (?:el|la|mi))? (?P<about>[\w.]+(?: (?!y\b)[\w.]+)?))?"
 )
 
@@ -83,6 +86,8 @@ def hear_list(utterance: Utterance) -> Json | None:
     nouns = re.findall(rf"\b{_NOUN}\b", words)
     if not re.fullmatch(rf"(?:(?:{_GLUE})(?: |$))+", words) or _means_something_else(rest, nouns, when):
         return None
+    if re.search(r"\beste (?!momento|mes)|\b(?:alarma|recordatorio|tarea|evento) \d", words):
+        return None
     about = f"{kind_of(nouns[0]) if nouns else ''} {when}".strip()
     return ({"all": True} if re.search(r"\btod[oa]s\b", words) else {}) | ({"about": about} if about else {})
 
@@ -96,7 +101,9 @@ def _day_apart(utterance: Utterance) -> tuple[Utterance, str] | None:
         if found is None:
             return (Utterance(text, utterance.now), "hoy") if hours else (utterance, "")
         parts = found.parts
-        if parts.has_date and not (parts.past or parts.repeats or parts.window or parts.offset or parts.shift):
+        if (parts.has_date or parts.clocks) and not (
+            parts.past or parts.repeats or parts.window or parts.offset or parts.shift
+        ):
             rest = re.sub(r"(?i) (?:del?|en)$", "", found.before)
             return Utterance(f"{rest} {found.after}".strip(), utterance.now), found.phrase
     return None

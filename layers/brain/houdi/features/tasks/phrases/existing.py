@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from houdi.features.tasks.phrases.new import CALENDAR, as_title, is_a_siren, says_a_time
+from houdi.features.tasks.phrases.new import CALENDAR, EVENT, as_title, is_a_siren, says_a_time
 from houdi.features.tasks.tasks import KIND, NEXT
 from houdi.spanish import times
 from houdi.spanish.finding import find
@@ -52,11 +52,13 @@ def hear_delete(utterance: Utterance) -> Json | None:
         return None
     if several := _several(what, in_the_calendar=named is not None):
         return several
-    task = None if "clear" in said else _reference(what.text, utterance)
-    if task is None and said.keys() == {"what"}:
-        task = _appointment(what, in_the_calendar=named is not None)
-    # With no name, "apaga la alarma" may be about one that is ringing, and should ring again tomorrow.
-    return None if task is None or (task == "alarma" and "off" in said) else {"task": task}
+    task = _reference(what.text, utterance) if said.keys() == {"what"} else None
+    if task is None and said.keys() == {"what"} and "olvid" not in utterance.folded:
+        is_an_entry = named is not None or (
+            utterance.match(r"(?:borra|elimina).*") is not None and what.match(rf"(?:el|la|mi) {EVENT}\b.*") is not None
+        )
+        task = _appointment(what, in_the_calendar=is_an_entry)
+    return None if task is None else {"task": task}
 
 
 def _several(what: Utterance, *, in_the_calendar: bool) -> Json | None:
@@ -65,7 +67,8 @@ def _several(what: Utterance, *, in_the_calendar: bool) -> Json | None:
         return {"task": ", ".join(re.findall(r"\d+", numbers["task"]))}
     anything = "|todo|(?:todos )?los elementos|todas las (?:cosas|entradas)" if in_the_calendar else ""
     every = what.match(
-        rf"(?:(?:tod[oa]s )?(?:mis|l[oa]s) (?:proxim[oa]s )?(?P<kind>{_MANY}|{_EVENTS}){_STATE}"
+        rf"(?:(?:tod[oa]s )?(?:mis |l[oa]s |(?={_MANY} (?:de|para) ))(?:proxim[oa]s )?(?P<kind>{_MANY}|{_EVENTS})"
+        rf"(?: proxim[oa]s| futur[oa]s)?{_STATE}"
         rf"|(?:tod[oa] )?(?:mi|el|la) {CALENDAR}|(?:todo )?lo que tengo (?:agendado"
         rf"|programado){anything})(?P<about> .+)?"
     )
@@ -85,6 +88,8 @@ def _appointment(what: Utterance, *, in_the_calendar: bool) -> str | None:
     coming = r"(?:proxim[oa]|siguiente)"
     if what.match(rf"(?:(?:el|la|mi) )?(?:{coming} {_ANY}|{_ANY} {coming})") is not None:
         return NEXT
+    if said := what.match(rf"(?:(?:el|la|mi) )?{coming} (?P<about>(?:cita|reunion)(?: con .+)?)"):
+        what = replace(what, text=said["about"])  # If there are several, the person picks one.
     kind = r"\S+" if in_the_calendar else "(?:cita|reunion|evento)"
     said = what.match(
         r"(?:(?:el|la|mi) )?(?!(?:el|la|mi|est[aeo]|es[aeo]|tod[oa]s?|l[oa]s|mis|una?"
@@ -159,6 +164,12 @@ def hear_snooze(utterance: Utterance) -> Json | None:
     return {"when": when} if when else None
 
 
+def hear_pause(utterance: Utterance) -> Json | Missing | None:
+    """Switching off an alarm pauses it, unless it may be one that has just rung and should ring again tomorrow."""
+    may_be_off = utterance.focus != KIND and re.search("alarma|despertador", utterance.folded)
+    return naming("pausar?|suspender?" + ("|apagar?|desconectar?|deten(?:er)?" if may_be_off else ""))(utterance)
+
+
 def hear_done(utterance: Utterance) -> Json | Missing | None:
     if (
         utterance.focus == KIND
@@ -192,7 +203,7 @@ def _follow_up(utterance: Utterance) -> str | None:
 
 def _new_time(text: str, *, sooner: bool) -> str | None:
     """A bare duration moves it by that much."""
-    length = re.sub(r"(?i)^(?:por|unos) | m[aá]s$", "", text)
+    length = re.sub(r"(?i)^(?:por|unos|durante) | m[aá]s$", "", text)
     for phrase in (f"{length} {'antes' if sooner else 'más tarde'}", text):
         parts = _parts(phrase)
         if (
@@ -215,7 +226,7 @@ def _reference(text: str, utterance: Utterance) -> str | None:
     what, listed = Utterance(text, utterance.now), utterance.listing == KIND
     noun = f"(?:{_ONE} )" + ("?" if listed else "")
     article = r"(?:(?:el|la|mi|es[ea]|est[ea]) )?"
-    if what.match(rf"{article}ultim[oa](?: {_ONE})" + ("?" if listed else "")) is not None:
+    if what.match(rf"{article}ultim[oa](?: {_ONE}| evento)" + ("?" if listed else "")) is not None:
         return "last"
     said = what.match(rf"{article}{noun}(?:numero |nro\.? |n[°º] ?|#)?(?P<n>\w+)") or what.match(
         rf"{article}(?P<n>\w+) {_ONE}"

@@ -26,10 +26,12 @@ _REMIND = (
 _NOTE = r"(?:agenda|agendar|anota|apunta)(?:me)?|recuerda|recorda|recordar|avisar|acordate|acuerdate"
 _MAKE = (
     r"(?:(?:me )?(?:crea|pon|pone|programa|agenda|agrega|anade|anadi|configura|establece|fija|activa|arma|haz|hace|deja"
-    r"|anota|apunta|coloca|setea|mete|suma|inicia|manda|envia|tira|pega|prepara|organiza|ajusta|enciende|encende|prende)(?:r|s)?(?:me)?|quiero|necesito|ocupo|dame)"
+    r"|anota|apunta|coloca|setea|mete|suma|inicia|manda|envia|tira|pega|prepara|organiza|ajusta|enciende|encende"
+    r"|prende)(?:r|s)?(?:me)?|quiero|necesito(?: de)?|ocupo|dame)"
 )
 _THING = (
-    r"(?:(?:un|una|el|la|mi|otro|otra) )?(?:nuev[oa] )?(?P<thing>recordatorio|tarea|aviso|alerta|alarma|notificacion"
+    r"(?:(?:un|una|el|la|mi|otro|otra) )?(?:nuev[oa] )?(?:llamada (?:de )?(?=despertador))?"
+    r"(?:alarma (?:de )?(?=recordatorio))?(?P<thing>recordatorio|tarea|aviso|alerta|alarma|notificacion"
     r"|despertador|temporizador|timer|cronometro|cuenta regresiva)(?: nuev[oa])?"
 )
 _WAKE = (
@@ -47,7 +49,9 @@ _AFTERWARDS = (
 _DUTY = (
     r"(?P<before>[^,.;]{1,60}? )??(?:yo )?(?:(?:tengo|hay) que|debo|tengo) (?P<after>[^,.;]+?)[,.;]? (?:me )?(?:puedes "
     r"|podes )?"
-    r"(?:(?:recuerda|recorda|acuerda|recordar)me(?:lo)?|avisame|haceme acordar|(?:anota|agenda|apunta)(?:me)?lo)"
+    r"(?:(?:recuerda|recorda|acuerda|recordar)me(?:lo)?|avisame|haceme acordar|(?:anota|agenda|apunta)(?:me)?lo"
+    r"|(?:ponme|pon|enviame|mandame|crea) un recordatorio|(?:pon|guarda|agrega|anade)r?(?:lo| eso)? (?:en|a) (?:mi"
+    r"|el) calendario)"
 )
 _DATED_FACT = (
     r"(?:recuerda|recorda|acordate|acuerdate|no (?:te )?olvides|(?:que )?no se te olvide|tene? (?:en cuenta|presente)"
@@ -55,13 +59,17 @@ _DATED_FACT = (
 )
 EVENT = (
     r"(?:cita|reunion|junta|evento|turno|compromiso|almuerzo|comida|cena|fiesta|entrevista|clase|quedada|videollamada"
-    r"|llamada|boda|cumpleanos)"
+    r"|llamada|boda|cumpleanos|aniversario|conferencia|concierto|partido|viaje|visita|consulta|examen|entrenamiento)"
 )
 CALENDAR = r"(?:calendario|agenda)"
 _IN_THE_CALENDAR = rf"(?:(?:a|en) (?:mi|el|la)|al) (?:{CALENDAR}|recordatorios)"
 _BOOK = (
     r"(?:me )?(?:programa|agenda|agrega|anade|anadi|anota|apunta|crea|pon|pone|fija|establece|marca|guarda|organiza"
     r"|prepara|inclui|incluye|escribe|mete|coloca)r?(?:me)?"
+)
+_A_NEW_EVENT = r"(?i)^(?:una? )?(?:nuev[oa] )?(?:evento(?: de| para| llamado)? (?!con |en ))?"
+_NAMES_NO_EVENT = re.compile(
+    r"evento|solo|algo|(?:google|es|que|con|tengo|est[eo]|es[eo])\b.*|.*\b(?:tod[oa]s?|hoy)\b.*"
 )
 _LEAD = re.compile(
     r"(?:[\s,:;.-]+|(?:de |para )?(?:que|q|k) (?:diga|(?:tengo|hay) (?:que|q|k)|debo|necesito)\b|(?:para )?"
@@ -160,13 +168,15 @@ def _reminder(utterance: Utterance, said: dict[str, str]) -> Json | Missing | No
         after = re.sub(
             r"(?i)^(?:de|por|para|a|con) (?=(?:\S+ ){1,3}(?:min|seg|hora))(?!las? |dentro |en |cada )", "en ", after
         )
-        after = re.sub(r"(?i)^(?:para|por) (?=cada )", "", after)
+        after = re.sub(r"(?i)^(?:configurada |programada |puesta )?(?:para|por) (?=cada )", "", after)
     after = re.sub(rf"(?i) {_IN_THE_CALENDAR}$|^para m[ií](?: (?=a las?|para|el|en|ma)|$)", "", after)
     text = noise.without_noise(f"{before}, {after}" if before else after)
     found = find(text)
     if found and _belongs_to_the_title(found):
         found = None
     rest = found.rest if found else text
+    if found and found.after:  # "La reunión de mañana con Ana" loses its "de" with its day.
+        rest = f"{re.sub(r'(?i) del?$', '', found.before)} {found.after}".strip()
     title = as_title(rest)
     if _asks_something_else(rest, title) or not _is_plainly_a_request(said, thing, found, title):
         return None
@@ -203,16 +213,12 @@ def _appointment(utterance: Utterance) -> Json | None:
     said = said or utterance.match(rf"{_BOOK} (?P<what>(?:(?:una?|el|la|mi) )?(?:nuev[oa] )?{EVENT} .+)")
     text = " ".join(said.values()) if said else ""
     found = find(text)
-    if found is None or not (found.parts.has_date or found.parts.repeats) or found.parts.past:
+    if found is None or not (found.parts.has_date or found.parts.repeats or found.parts.clocks) or found.parts.past:
         return None
-    title = re.sub(
-        r"(?i)^(?:una? )?(?:nuev[oa] )?(?:evento(?: de| para| llamado)? (?!con |en ))?", "", as_title(found.rest)
-    )
-    if re.fullmatch(
-        r"|evento|solo|google.*|(?:es|que|con|tengo) .*|est[eo].*|es[eo].*|algo|.*\btod[oa]s?\b.*", folded(title)
-    ):
-        return None
-    return _titled(utterance, text, found, title)
+    title = re.sub(_A_NEW_EVENT, "", as_title(found.rest))
+    if folded(title) == "evento" and found.parts.clocks:
+        return _titled(utterance, text, found, "Evento")
+    return None if _NAMES_NO_EVENT.fullmatch(folded(title)) else _titled(utterance, text, found, title)
 
 
 def _titled(utterance: Utterance, text: str, found: Found, title: str) -> Json | None:
@@ -262,7 +268,7 @@ def _is_plainly_a_request(said: dict[str, str], thing: str, found: Found | None,
             re.match(r" que (?:\w+[ae]|tengo) (?:a|el|la|los|las|una?) ", folded(said.get("after", "")))
         )
     # "Recuérdame la dirección de la reunión de mañana" asks for something now.
-    is_an_event = found.parts.has_date and re.fullmatch(rf"(?:el|la|mi) {EVENT}(?: (?:con|del?) .+)?", folded(title))
+    is_an_event = found.parts.has_date and re.fullmatch(rf"(?:el|la|mi) {EVENT}(?: (?:con|del?|en) .+)?", folded(title))
     return to_do or bool(is_an_event) or found.parts.has_time or not folded(found.before).endswith((" de", " del"))
 
 
