@@ -118,7 +118,7 @@ def test_a_change_is_read_whole_approved_confirmed_and_undone(world, owner, tmp_
     world.send("/shell corrige el puerto")
     assert "Todavía no cambié nada" in owner.get("/console/changes")
     page = owner.get("/console")
-    assert page.html.xpath("//del/text()")[0] == "-puerto 8080" and f"+opción 59 {HOSTILE}" in page
+    assert page.html.xpath("//del/text()") == ["-puerto 8080"] * 2 and f"+opción 59 {HOSTILE}" in page
 
     assert "Cambio sin confirmar" in owner.press("Aprobar")
     assert "Cambios por revisar Corrijo el puerto." in Browser(world).sign_in(ADMIN_ID).get("/console")

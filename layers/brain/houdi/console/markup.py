@@ -14,8 +14,8 @@ _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _TONES = {"✓": "ok", "⚠": "warn", "✗": "bad", "?": "idle"}
 _MARKED = re.compile(f"<li>([{''.join(_TONES)}]) ")
 """A finding in a report."""
-_HUNK = re.compile(r"^@@ .* @@", re.MULTILINE)
-_DIFF_LINES = (("+++ ", "b"), ("--- ", "b"), ("@@", "i"), ("+", "ins"), ("-", "del"))
+_DIFF = re.compile(r"^@@ |\A(?:---|\+\+\+) ", re.MULTILINE)
+_DIFF_LINES = (("+++ /", "b"), ("--- /", "b"), ("@@", "i"), ("+", "ins"), ("-", "del"))
 # A page has its own headings, and its policy forbids the inline styles that align cells.
 _TAGS = {
     "heading_open": "<p><strong>",
@@ -55,7 +55,7 @@ def diff(text: str) -> Markup:
 
 def _fence(renderer: Any, tokens: Sequence[Token], place: int, *_: object) -> str:
     text = tokens[place].content
-    is_diff = tokens[place].info.strip() == "diff" or _HUNK.search(text)
+    is_diff = tokens[place].info.strip() == "diff" or _DIFF.search(text)
     return str(diff(text)) if is_diff else f"<pre>{escape(text.rstrip())}</pre>"
 
 
