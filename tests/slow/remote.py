@@ -23,17 +23,21 @@ class RemoteWorld(World):
         """All that is said until the turn ends."""
         self.settle()
         self.heard()
-        heard = self.send(text)
+        heard = self._until_it_stops(text)
         if approve:
-            heard = self.send(f"/approve {heard.approval}")
-        said = [heard.text]
+            heard = self._until_it_stops(f"/approve {heard[-1].approval}")
+        return "\n".join(one.text for one in heard if one.text)
 
-        def is_over():
-            time.sleep(0.5)
-            self.settle()
-            said.append((heard := self.heard()).text)
-            return heard.status != "running"
+    def _until_it_stops(self, text):
+        """Even asking for an approval can wait for the runner, which inspects the files first."""
+        heard = [self.send(text)]
 
-        if heard.status == "running":
-            eventually(is_over, 400)
-        return "\n".join(filter(None, said))
+        def has_stopped():
+            if heard[-1].status == "running":
+                time.sleep(0.5)
+                self.settle()
+                heard.append(self.heard())
+            return heard[-1].status != "running"
+
+        eventually(has_stopped, 400)
+        return heard

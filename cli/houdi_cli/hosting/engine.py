@@ -39,7 +39,9 @@ def _way_out(error: str) -> str:
 def address() -> dict[str, str]:
     """The variable that leads a program which ignores Docker's contexts, as SAM does, to the same engine."""
     context = None if os.environ.get("DOCKER_HOST") else ContextAPI.get_context(os.environ.get("DOCKER_CONTEXT"))
-    return {"DOCKER_HOST": context.Host.removeprefix("http+")} if context and context.Name != "default" else {}
+    if context is None or context.Name == "default" or not context.Host:
+        return {}
+    return {"DOCKER_HOST": context.Host.removeprefix("http+")}
 
 
 @dataclass(frozen=True)
