@@ -37,8 +37,8 @@ ss -Hltn 2>/dev/null | awk '$4 ~ /:(443|465|993|995|8443)$/ { print $4 }' |
 def judge(seen: Seen) -> Iterator[Verdict]:
     now = int(seen.value("now"))
     places: dict[tuple[int, int], list[str]] = {}
-    for start, end, place in seen.rows("certificate", 3):
-        places.setdefault((int(end), int(start)), []).append(place)
+    for since, until, place in seen.rows("certificate", 3):
+        places.setdefault((int(until), int(since)), []).append(place)
     fine = []
     for (end, start), where in sorted(places.items()):
         name, day = some([_name(place) for place in where]), f"{datetime.fromtimestamp(end, UTC):%d/%m/%Y}"
