@@ -141,7 +141,7 @@ def watches(tab):
     tab.shows("Normal")
     level.write_text("11")
     tab.go("Ahora")
-    expect(tab.main).to_contain_text("pasa de 10", timeout=120_000)
+    tab.shows("pasa de 10")
     tab.press("Ya lo vi")
     tab.follow("pasa de 10")
     tab.press("Silenciar", **{"No avisar": "1 hora"})

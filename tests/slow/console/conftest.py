@@ -9,7 +9,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=150_000)  # It only keeps a failure from hanging. A check-up of a busy machine is slow.
 
 
 class Tab:
