@@ -47,7 +47,9 @@ def test_it_completes_confined_jobs_survives_a_bad_upgrade_and_restarts(runner, 
     assert runner.run("runner", "status").returncode == 0
     assert "done" in runner.run("runner", "logs").stdout
 
-    broken = runner.run("runner", "upgrade", HOUDI_RUNNER_PROFILES="nadie")
+    envfile.update(runner.home / "runner.env", {"AWS_PROFILE": "nadie"})  # Only the new container finds this out.
+    broken = runner.run("runner", "upgrade")
+    envfile.update(runner.home / "runner.env", {"AWS_PROFILE": None})
     assert "Volví al contenedor anterior" in broken.stderr
     assert engine.containers.get("houdi-runner-principal").id == container.id
     assert runner.run("runner", "upgrade").returncode == 0

@@ -128,6 +128,7 @@ def test_the_compose_file_that_enters_the_host(vm, docker, brain):
 
 def test_rootless_podman(vm, image, brain):
     vm.run("loginctl enable-linger ana")
+    vm.put(".config/containers/storage.conf", '[storage]\ndriver = "overlay"\n', user="ana")  # vfs copies each layer.
     ana(vm, f"sudo {image[1]} | podman load; systemctl --user start podman.socket")
     podman = "DOCKER_HOST=unix://$XDG_RUNTIME_DIR/podman/podman.sock"
     # Rootless Podman's own network has the very address at which the guest finds moto.
