@@ -13,7 +13,7 @@ _BUSY, _SWAMPED = 1, 3
 """The load of five minutes, for each core."""
 _KILL_DAYS = 7
 
-_HEAVIEST = """ps -eo comm= --sort=-{} 2>/dev/null | sed -n '1,3s/^/heaviest /p'\n"""
+_HEAVIEST = """ps -eo comm= --sort=-{} 2>/dev/null | grep -vx ps | sed -n '1,3s/^/heaviest /p'\n"""
 MEMORY = rf"""
 must grep -E '^Mem(Total|Available):' /proc/meminfo
 {_HEAVIEST.format("rss")}
