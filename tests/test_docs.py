@@ -8,23 +8,96 @@ import pytest
 from houdi import app
 from houdi.actions.catalog import Catalog
 from houdi_common.bundled import bundled
-from tests.support.models import calls
+from houdi_common.limits import host as limits
+from houdi_runner.changes import keeper
+from tests.support.models import calls, runs
+from tests.support.watching import Site, checks
 
-PAGES = [bundled("README.md"), bundled("SECURITY.md"), *sorted(bundled("docs").glob("*.md"))]
-# What differs from one run or machine to the next: sizes, shares and ids.
-VARYING = re.compile(r"…|\d+,\d [GT]B|\d+ % en uso|`\d[0-9A-Z]{4}`")
+READMES = ["README.md", "README.es.md"]
+MANUAL = sorted(bundled("docs/manual").glob("*.md"))
+PAGES = [*map(bundled, [*READMES, "SECURITY.md"]), *sorted(bundled("docs").glob("*.md")), *MANUAL]
+# What differs from one run or machine to the next: what a page abridges, ids and times.
+VARYING = re.compile(r"…|\b\d[0-9A-Z]{2,4}(?=`)|\d+ ms")
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guia.md"])
+def transcript(page):
+    return "".join(re.findall(r"(?ms)^```text\n(.*?)^```$", page.read_text()))
+
+
+def pattern(line):
+    return "^" + ".*".join(map(re.escape, VARYING.split(line))) + "$"
+
+
+@pytest.mark.parametrize("page", list(filter(transcript, MANUAL)), ids=lambda page: page.name)
 def test_the_conversations(world, page):
-    transcript = "".join(re.findall(r"(?s)```text\n(.*?)```", bundled(page).read_text()))
-    exchanges = [exchange.splitlines() for exchange in transcript.split("› ")[1:]]
-    assert len(exchanges) >= 5
-    for said, *expected in exchanges:
+    before, *exchanges = transcript(page).split("› ")
+    assert exchanges and not before
+    for said, *expected in map(str.splitlines, exchanges):
         heard = world.send(said).text
         assert expected
         for line in expected:
-            assert re.search("(?m)^" + ".*".join(map(re.escape, VARYING.split(line))) + "$", heard), (said, heard)
+            assert re.search(pattern(line), heard, re.MULTILINE), (said, heard)
+
+
+class Shop(Site):
+    """Answers 502, and logs why, for as long as its settings name a port other than its API's."""
+
+    def __init__(self, folder):
+        super().__init__()
+        folder.mkdir()
+        self.conf, self.log = folder / "tienda.conf", folder / "error.log"
+
+    @property
+    def status(self):
+        port = self.conf.read_text().split(":")[-1].strip()
+        if port == "8000":
+            return 200
+        self.log.write_text(f"connect() to 127.0.0.1:{port} failed: Connection refused\n")
+        return 502
+
+    @status.setter
+    def status(self, _):
+        """Only the settings decide it."""
+
+
+def test_the_repair_that_the_readmes_open_with(world, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "CHECK_HOLD_SECONDS", 0.02)
+    monkeypatch.setattr(keeper, "has_systemd", lambda machine: False)
+    lines = []
+
+    def say(text):
+        lines.extend([f"› {text}", *world.send(text).text.splitlines()])
+
+    with Shop(folder := tmp_path / "tienda") as shop:
+        shop.conf.write_text("api = 127.0.0.1:8000\n")
+        world.send("/agent set sysadmin")
+        world.send(f"/watch add http {shop.url}")
+        shop.conf.rename(f"{shop.conf}.bak")
+        shop.conf.write_text("api = 127.0.0.1:8800\n")
+        lines.extend("\n".join(checks(world)).splitlines())
+        world.model.will(
+            runs(f"cd {folder}; tail -1 error.log; grep api tienda.conf*", explanation="Miro el log y los ajustes."),
+            calls(
+                "apply_change",
+                explanation="La tienda busca su API en el puerto 8800, donde nadie escucha. Antes era el 8000.",
+                files=[{"path": str(shop.conf), "old": "8800", "new": "8000"}],
+                check=[f"curl -fsS {shop.url}"],
+            ),
+            "La tienda responde de nuevo.",
+        )
+        say("¿por qué se cayó? arréglalo")
+        assert "8800 failed" in world.model.prompts[-1].last and shop.status == 502
+        say("sí")
+        lines.extend("\n".join(checks(world) + checks(world)).splitlines())
+        assert shop.status == 200
+
+    happened = "\n".join(lines).replace(str(tmp_path), "/srv").replace(str(shop.port), "8080")
+    said = [line for line in happened.splitlines() if line not in ("", "```")]
+    for name in READMES:
+        shown = list(filter(None, transcript(bundled(name)).splitlines()))
+        assert len(shown) == len(said), happened
+        for line, real in zip(shown, said, strict=True):
+            assert re.search(pattern(line), real), name
 
 
 def test_the_example_feature_is_added_from_outside_the_package(world):
@@ -48,7 +121,21 @@ def test_the_references_are_current():
         assert page.read_text() == text, "run scripts/references.py"
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_every_link_leads_somewhere():
+    broken = []
     for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
+
+
+def test_the_manuals_index_lists_every_page():
+    index = bundled("docs/manual/README.md")
+    assert [page.name for page in MANUAL if page != index and f"({page.name})" not in index.read_text()] == []

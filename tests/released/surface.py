@@ -28,7 +28,7 @@ def surface(services, actions, command):
     paths = create_app(services).openapi()["paths"]
     return {
         "commands": list(_options(houdi, "houdi")),
-        "settings": re.findall(r"(?m)^\| `([A-Z0-9_]+)`", bundled("docs/settings.md").read_text()),
+        "settings": re.findall(r"(?m)^\| `([A-Z0-9_]+)`", bundled("docs/manual/ajustes.md").read_text()),
         "routes": [f"{method.upper()} {path}" for path, methods in paths.items() for method in methods],
         "slash": [f"{syntax} -> {action.name}" for action in actions for syntax in action.slash],
         "arguments": [f"{action.name} {field}" for action in actions for field in ("", *action.arguments.model_fields)],

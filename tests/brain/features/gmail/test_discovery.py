@@ -1,4 +1,4 @@
-"""The fake, and what Houdi sends to it, against Google's discovery document. See docs/gmail.md to run it."""
+"""The fake, and what Houdi sends to it, against Google's discovery document. See docs/features.md to run it."""
 
 import json
 from pathlib import Path
