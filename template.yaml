@@ -109,8 +109,8 @@ Resources:
               - !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}/*"
             Condition: { Bool: { aws:SecureTransport: "false" } }
 
-  # A queue's visibility timeout is how long a crashed function holds up a chat, so it is only just above the
-  # function's own timeout. A handler that fails hands its message back within seconds.
+  # Lambda demands a visibility timeout above the function's own. The brain shortens it to a minute, which it renews
+  # while it lives, and a handler that fails hands its message back within seconds.
   InboxDead:
     Type: AWS::SQS::Queue
     Properties:

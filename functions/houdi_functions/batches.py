@@ -1,7 +1,7 @@
 """An SQS event, record by record, with partial failures reported."""
 
 from collections import Counter
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 # Ahead of pydantic, here and in the handlers: once that is loaded, Powertools builds a model of every AWS event.
@@ -11,30 +11,39 @@ from houdi.base.logs import fault, log
 from houdi.base.services import Services
 from houdi_common.ports import INBOX, Json, Lease, Unavailable
 from houdi_functions.consumers import CONSUMERS, retry_delay
+from houdi_functions.holding import holding
 
 
-def consume(services: Services, event: Json) -> Json:
+def consume(services: Services, event: Json, *, hold: bool = False) -> Json:
     records = event["Records"]
     queue = next(name for name in CONSUMERS if records[0]["eventSourceARN"].endswith(name))
     tally: Counter[str] = Counter()
+    failed: list[Lease] = []
 
     def handle(record: Any) -> None:
-        lease = Lease(record.body, record.receipt_handle, int(record.attributes.approximate_receive_count))
+        lease = _lease_of(record.raw_event)
         try:
             tally.update(CONSUMERS[queue](services, lease) or {})
         except Exception as error:
             log.error("a message of %s is handed back: %s", queue, fault(error))
             tally["faults"] += 1
-            with suppress(Unavailable):  # Otherwise it would stay hidden for the queue's whole visibility timeout.
-                services.queue(queue).release(lease, delay=retry_delay(queue, lease))
+            failed.append(lease)
             raise
 
     processor: Any = SqsFifoPartialProcessor() if queue == INBOX else BatchProcessor(EventType.SQS)
     processor.raise_on_entire_batch_failure = False
-    with processor(records, handle):
+    held = holding(services.queue(queue), list(map(_lease_of, records))) if hold else nullcontext()
+    with held, processor(records, handle):
         processor.process()
+    for lease in failed:
+        with suppress(Unavailable):  # Otherwise it would stay hidden for the rest of its lease.
+            services.queue(queue).release(lease, delay=retry_delay(queue, lease))
     _publish(services, tally["faults"])
     return dict(processor.response())
+
+
+def _lease_of(record: Json) -> Lease:
+    return Lease(record["body"], record["receiptHandle"], int(record["attributes"]["ApproximateReceiveCount"]))
 
 
 def _publish(services: Services, faults: int) -> None:

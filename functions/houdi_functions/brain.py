@@ -10,4 +10,5 @@ if TYPE_CHECKING:
 
 
 def handler(event: "Json", context: object, services: "Services | None" = None) -> "Json":
-    return batches.consume(services or runtime.services(), event)
+    """Lambda passes no `services`. Whoever does also runs the queue, and minds its leases."""
+    return batches.consume(services or runtime.services(), event, hold=services is None)

@@ -14,6 +14,8 @@ QUEUE_DELAY_SECONDS = 900
 """The delay of one queue message."""
 QUEUE_RECEIVES = 8
 """Deliveries of a queue message before it goes to the dead letters."""
+HELD_SECONDS = 60
+"""How long a brain that died on AWS keeps its queue message, and so its chat, waiting."""
 TEMPORARY_BLOB_DAYS = 7
 """Age at which long output and files in transit are deleted."""
 
