@@ -60,8 +60,13 @@ class Messages:
         if request.on_text:
             options["stream"] = True
         try:
-            response = self._client.messages.create(
-                model=request.model, max_tokens=request.max_output_tokens, **options
+            # As plain JSON, which spares a cold start building the SDK's typed answers.
+            response = self._client.post(
+                "/v1/messages",
+                body={"model": request.model, "max_tokens": request.max_output_tokens, **options},
+                cast_to=object,
+                stream=request.on_text is not None,
+                stream_cls=anthropic.Stream[object],
             )
             return self._answer(whole(response, join_messages, request.on_text), request.model, prefix)
         except anthropic.APIStatusError as error:

@@ -30,7 +30,7 @@ from houdi.models.messages import (
     counted,
 )
 from houdi.models.providers import OPENAI, OPENAIS_OWN, ModelSettings
-from houdi.models.streams import join_chat, join_responses, spoken, whole
+from houdi.models.streams import Joiner, join_chat, join_responses, spoken, whole
 from houdi_common.ports import Json
 
 _TOOLS_NEED_NO_REASONING = re.compile(r"gpt-(5\.[6-9]|[6-9])")
@@ -90,6 +90,19 @@ class _Client:
     def __init__(self, client: openai.OpenAI) -> None:
         self._client = client
 
+    def _post(self, path: str, body: Json, join: Joiner, request: Request) -> Any:
+        """As plain JSON: importing and building the SDK's typed answers would add half again to a cold start."""
+        streams = request.on_text is not None
+        response = self._client.post(
+            path,
+            body={"model": request.model, **body},
+            options={"security": {"bearer_auth": True}},  # Never an admin key from the environment.
+            cast_to=object,
+            stream=streams,
+            stream_cls=openai.Stream[object],
+        )
+        return whole(response, join, request.on_text)
+
     def embed(self, model: str, texts: list[str]) -> tuple[list[list[float]], int]:
         with translated_errors(model):
             response = self._client.embeddings.create(model=model, input=texts, encoding_format="float")
@@ -110,16 +123,14 @@ class Responses(_Client):
             options["tool_choice"] = "none" if request.must_answer else "auto"
         if request.on_text:
             options["stream"] = True
+        options |= {
+            "instructions": request.system,
+            "max_output_tokens": request.max_output_tokens,
+            "store": False,
+            "include": ["reasoning.encrypted_content"],
+        }
         with translated_errors(request.model):
-            response = self._client.responses.create(
-                model=request.model,
-                instructions=request.system,
-                max_output_tokens=request.max_output_tokens,
-                store=False,
-                include=["reasoning.encrypted_content"],
-                **options,
-            )
-            return self._answer(whole(response, join_responses, request.on_text), request.model)
+            return self._answer(self._post("/responses", options, join_responses, request), request.model)
 
     def _items(self, message: ModelMessage, request: Request) -> list[Json]:
         if isinstance(message, ToolResult):
@@ -198,8 +209,7 @@ class ChatCompletions(_Client):
         if request.on_text:
             options |= {"stream": True, "stream_options": {"include_usage": True}}
         with translated_errors(request.model):
-            completion = self._client.chat.completions.create(model=request.model, **options)
-            return self._answer(whole(completion, join_chat, request.on_text), request.model)
+            return self._answer(self._post("/chat/completions", options, join_chat, request), request.model)
 
     def _message(self, message: ModelMessage, request: Request) -> Json:
         if isinstance(message, ToolResult):

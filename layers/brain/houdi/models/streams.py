@@ -1,7 +1,7 @@
 """Putting a streamed answer back together as the JSON that the same request gives whole, so one reader serves both."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from houdi.models.deadline import OnText
@@ -16,15 +16,11 @@ _ANTHROPIC_TEXTS = {"text_delta": "text", "thinking_delta": "thinking", "signatu
 def whole(response: Any, join: Joiner, on_text: OnText | None) -> Any:
     """`response` is what the `openai` or `anthropic` SDK returned. A server may ignore the request to stream."""
     if on_text is None:
-        return response.to_dict(mode="json", warnings=False)
+        return json.loads(response) if isinstance(response, str) else response  # It may be mislabelled as text.
     with response:
         if "text/event-stream" not in response.response.headers.get("content-type", ""):
             return json.loads(response.response.read())
-        return join(_events(response), on_text)
-
-
-def _events(stream: Any) -> Iterator[Json]:
-    return (event.to_dict(mode="json", warnings=False) for event in stream)
+        return join(response, on_text)
 
 
 def join_responses(events: Iterable[Json], on_text: OnText) -> Json:
