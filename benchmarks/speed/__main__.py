@@ -2,10 +2,13 @@ import os
 import platform
 import sys
 
-from benchmarks.speed import bill, cold, confinement, console, local, looks, plugins, round_trips, watches
+from benchmarks.speed import beside, bill, cold, confinement, console, local, looks, plugins, round_trips, watches
 
 PARTS = {
     "local": local.measure,
+    "warm": beside.measure_warm,
+    "agent": beside.measure_agent,
+    "telegram": beside.measure_telegram,
     "scale": local.measure_scale,
     "confinement": confinement.measure,
     "looks": looks.measure,

@@ -3,15 +3,13 @@
 import http.client
 import json
 import random
-import statistics
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
 from benchmarks.speed import data
-from benchmarks.speed.setting import command, median_ms
+from benchmarks.speed.setting import command, in_turns, median_ms
 from tests.support.models import runs
 from tests.support.world import TOKEN
 
@@ -37,8 +35,8 @@ def latencies(*installs):
     talkers, words = [talker(houdi) for houdi in installs], random.Random(1)
 
     def medians(texts):
-        rounds = [[median_ms(lambda _, say=say, text=text: say(text), 1) for say in talkers] for text in texts]
-        return [statistics.median(taken) for taken in zip(*rounds[WARM_UP:], strict=True)]
+        texts = list(texts)
+        return in_turns([lambda n, say=say: say(texts[n]) for say in talkers], TIMES, warm_up=WARM_UP)
 
     numbers = range(WARM_UP + TIMES)
     figures = {"command": medians("/status" for _ in numbers)}
@@ -46,6 +44,19 @@ def latencies(*installs):
     assert not any(houdi.model.prompts for houdi in installs)
     figures["chat"] = medians(f"explícame {data.sentence(words, 6)}" for _ in numbers)
     return figures
+
+
+def plans(*installs):
+    for houdi in installs:
+        houdi.model.otherwise = lambda prompt: "Listo." if prompt.messages[-1][0] == "tool" else runs("ls")
+    ask = "¿qué ocupa más espacio en mi workspace?"
+    return in_turns([lambda n, say=say: say(ask, chatId=100 + n) for say in map(talker, installs)], 30, warm_up=3)
+
+
+def megabytes(process):
+    """The PSS of it and all its children."""
+    family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+    return sum(member.memory_full_info().pss for member in family if member.status() != "zombie") / 1e6
 
 
 def measure():
@@ -61,42 +72,9 @@ def measure():
             started = time.perf_counter()
             process = houdi.start("up")
             starts.append(time.perf_counter() - started)
-            houdi.say("/exec true")
-            family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
-            memory = sum(member.memory_full_info().pss for member in family if member.status() != "zombie")
             process.terminate()
             process.wait()
         yield "`houdi up` to healthy", f"{sorted(starts)[2]:.2f} s"
-        yield "Memory before the first model call (PSS, all processes)", f"{memory / 1e6:.0f} MB"
-
-        houdi.start("up")
-        for kind, (figure,) in latencies(houdi).items():
-            yield f"Message in to reply out, p50: {kind}", f"{figure:.1f} ms"
-        say = talker(houdi)
-        yield "`/exec ls`, p50", f"{median_ms(lambda n: say('/exec ls', chatId=20), TIMES, warm_up=3):.0f} ms"
-        houdi.model.otherwise = lambda prompt: "Listo." if prompt.messages[-1][0] == "tool" else runs("ls")
-        plan = median_ms(lambda n: say("¿qué ocupa más espacio en mi workspace?", chatId=100 + n), 30, warm_up=3)
-        yield "A model's plan of one read-only command, to its answer, p50", f"{plan:.0f} ms"
-        yield "200 messages over 10 chats, 100 ms a model call", f"{burst(houdi):.1f} s, each in order"
-
-
-def burst(houdi):
-    def answer(prompt):
-        time.sleep(0.1)
-        return prompt.last.rpartition(" ")[2]
-
-    def chat(number):
-        say = talker(houdi)
-        sent = [say(f"explícame el misterio {n}", chatId=1000 + number, wait=0) for n in range(20)]
-        houdi.follow(sent[-1])
-        everything = houdi.http.get("/internal/cli/events", params={"chatId": 1000 + number}).json()
-        assert everything["replies"] == [str(n) for n in range(20)], everything
-
-    houdi.model.otherwise = answer
-    started = time.perf_counter()
-    with ThreadPoolExecutor(10) as pool:
-        list(pool.map(chat, range(10)))
-    return time.perf_counter() - started
 
 
 def measure_scale():

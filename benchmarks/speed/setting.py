@@ -25,6 +25,12 @@ def median_ms(work, times, *, warm_up=0):
     return statistics.median(taken[warm_up:]) * 1000
 
 
+def in_turns(works, times, *, warm_up=0):
+    """The median of each, in milliseconds. They take turns, so that all meet the same noise."""
+    rounds = [[median_ms(lambda _, work=work, n=n: work(n), 1) for work in works] for n in range(warm_up + times)]
+    return [statistics.median(taken) for taken in zip(*rounds[warm_up:], strict=True)]
+
+
 @contextmanager
 def folder():
     # Not in /tmp, which may be memory: a commit must cost what it costs on a disk.
