@@ -1,5 +1,7 @@
 """The `houdi` command's entry point. Whatever goes wrong ends here, as a message in Spanish."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -17,6 +19,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    # Imports build objects that all stay. The collector would walk them again and again, and once more at the end.
+    gc.set_threshold(50_000, 10, 10)
+    atexit.register(gc.freeze)
     threading.excepthook = _thread_failed
     speak_spanish()
     try:

@@ -28,8 +28,6 @@ def gather(step: Step, first: Arrival) -> list[Arrival] | None:
     """The parts of the message that starts with `first`. None if more may come, and the step is then held."""
     wait = step.settings(ChannelSettings).houdi_gather_seconds
     behind = [d for d in step.inbox if d.lane == step.delivery.lane and d.order > step.delivery.order]
-    if not (wait or behind) or not _may_be_continued(step, first):
-        return [first]
     parts, last, taken = [first], step.delivery, list[Delivery]()
     for delivery in behind[: limits.GATHERED_PARTS - 1]:
         part = Arrival.unpack(delivery.event.body) if delivery.event.kind == Arrival.KIND else None
@@ -40,7 +38,10 @@ def gather(step: Step, first: Arrival) -> list[Arrival] | None:
         parts, last, taken = [*parts, part], delivery, [*taken, delivery]
     is_open = parts[-1].forwarded or _is_piece(parts[-1])
     until = last.at + (2 * wait if is_open else 0 if taken else wait)
-    if taken == behind and last.at <= step.now < until:
+    may_wait = taken == behind and last.at <= step.now < until
+    if not ((taken or may_wait) and _may_be_continued(step, first)):
+        return [first]
+    if may_wait:
         step.hold_until(until)
         return None
     for delivery in taken:

@@ -110,12 +110,14 @@ class Step(ChatTransaction):
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """If the block raises, what it staged is taken back."""
-        saved = (dict(self.writes), self.chat.model_copy(deep=True), self._next)
+        saved = (dict(self.writes), self._next)
+        chat = self.chat.model_dump()  # Several times quicker than a deep copy.
         lists = (list(self.replies), list(self.progress), list(self._orders), list(self.audited))
         try:
             yield
         except Exception:
-            self.writes, self.chat, self._next = saved
+            self.writes, self._next = saved
+            self.chat = Chat.model_validate(chat)
             self.replies, self.progress, self._orders, self.audited = lists
             raise
 

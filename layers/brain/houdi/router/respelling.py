@@ -6,6 +6,7 @@ The words that it knows are those of the actions' examples, so a new action tole
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from houdi.router import ngrams
@@ -35,6 +36,7 @@ class Mend(NamedTuple):
 class Vocabulary:
     def __init__(self, words: Iterable[str]) -> None:
         self._uses = Counter([*words, *_COURTESIES.split(), *sorted(TIME_WORDS)])
+        self._meant = lru_cache(maxsize=2048)(self._word_for)
         self._by_length: dict[int, list[str]] = defaultdict(list)
         for word, _ in self._uses.most_common():
             self._by_length[len(word)].append(word)
@@ -43,7 +45,7 @@ class Vocabulary:
         """For the words that it does not know, outside what is quoted or dictated."""
         folded = fold_in_place(text)
         words = (found for found in _WORD.finditer(folded, 0, dictation_start(folded)) if found["word"])
-        return [Mend(*found.span(), meant) for found in words if (meant := self._word_for(found["word"]))]
+        return [Mend(*found.span(), meant) for found in words if (meant := self._meant(found["word"]))]
 
     def _word_for(self, typed: str) -> str | None:
         if typed in _SHORTHAND or typed in self._uses:

@@ -51,7 +51,7 @@ def within(slips: int, one: str, other: str) -> bool:
 
 def is_likely_slip(typed: str, meant: str) -> bool:
     """Whether fingers would make `typed` of `meant`. Another ending is another word: "borro" is not "borra"."""
-    if not within(1, typed, meant) or typed[0] not in meant[:2]:
+    if typed[0] not in meant[:2] or len(set(typed) ^ set(meant)) > 2 or not within(1, typed, meant):
         return False
     at = _shared(typed, meant)
     if sorted(typed) == sorted(meant):
