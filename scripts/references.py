@@ -1,4 +1,4 @@
-"""Writes the three generated references in docs/: `.venv/bin/python scripts/references.py`."""
+"""Writes the features' index and the references in docs/: `.venv/bin/python scripts/references.py`."""
 
 import ast
 import re
@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from houdi import app
+from houdi.actions.indexing import index_of
 from houdi.actions.slash import syntax
 from houdi.chats.risk import Risk
 from houdi.roster.people import Role
@@ -138,5 +139,6 @@ def pages() -> dict[Path, str]:
 
 
 if __name__ == "__main__":
+    app.INDEX.write_text(index_of(app.catalog().features), encoding="utf-8")
     for page, text in pages().items():
         page.write_text(text)

@@ -70,7 +70,7 @@ class Conversation:
         from prompt_toolkit.history import FileHistory, InMemoryHistory
         from prompt_toolkit.patch_stdout import patch_stdout
 
-        summaries = {"/" + " ".join(form.words): action.summary for action, form in app.catalog().syntaxes}
+        summaries = {"/" + " ".join(form.words): action.summary for action, form in app.indexed_catalog().syntaxes}
         self._bookmark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         session: PromptSession[str] = PromptSession(
             history=InMemoryHistory()

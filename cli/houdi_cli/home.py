@@ -101,7 +101,7 @@ def catalog() -> "Catalog":
     from houdi_cli.hosting.settings import ServiceSettings
     from houdi_runner.config import RunnerSettings
 
-    return Catalog([*app.catalog().features, Feature(name="host", settings=[RunnerSettings, ServiceSettings])])
+    return Catalog([*app.indexed_catalog().features, Feature(name="host", settings=[RunnerSettings, ServiceSettings])])
 
 
 def all_sections() -> list[type[Section]]:

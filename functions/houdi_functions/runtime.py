@@ -46,6 +46,7 @@ def _log_as_json(settings: Settings) -> None:
 def _before_snapshot() -> None:
     """A snapshot makes imports free, so do them all. Clients, secrets and connections are made after it."""
     app.catalog()
+    app.indexed_catalog()
     for module in (
         "houdi.turn.worker",
         "houdi.turn.reports",

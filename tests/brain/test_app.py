@@ -15,9 +15,11 @@ BRAIN = Path(app.__file__).parent
 NAMES_FOR_OLD_DATA = {"memory/skills.py", "router/settings.py"}
 
 
-def test_nothing_is_imported_by_its_name():
+def test_only_the_index_imports_by_name():
+    """Its names are those that `app.catalog` imports in plain sight."""
     hidden = ("import_module", "__import__", "pkgutil")
-    assert [path for path in BRAIN.rglob("*.py") if any(way in path.read_text() for way in hidden)] == []
+    found = [path for path in BRAIN.rglob("*.py") if any(way in path.read_text() for way in hidden)]
+    assert found == [BRAIN / "actions/index.py"]
 
 
 def test_the_core_names_no_features_action_or_domain():

@@ -62,7 +62,7 @@ class World:
         self.runner = None
         self.others = {}
         """Runners besides the first, by name."""
-        self.catalog = app.catalog
+        self.catalog = app.indexed_catalog
         self._cursors = {}
         self.configure()
         self.start_runner()

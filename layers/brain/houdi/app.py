@@ -3,9 +3,11 @@
 The webhook and the clock use neither, so each is imported inside the function that needs it.
 """
 
+import json
 import time
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from houdi.base.services import Services
@@ -16,10 +18,21 @@ if TYPE_CHECKING:
     from houdi.actions.catalog import Catalog
     from houdi.chats.channel import Channel
 
+INDEX = Path(__file__).with_name("index.json")
+
+
+@cache
+def indexed_catalog() -> "Catalog":
+    """The same as `catalog`, except that each part of a feature is imported when it is first used."""
+    from houdi.actions.catalog import Catalog
+    from houdi.actions.index import features_in
+
+    return Catalog(features_in(json.loads(INDEX.read_bytes())))
+
 
 @cache
 def catalog() -> "Catalog":
-    """Their order is that of `/help` and of the model's tools."""
+    """Every feature, imported. Their order is that of `/help` and of the model's tools."""
     from houdi.actions.catalog import Catalog
     from houdi.channels.feature import FEATURE as CHANNELS
     from houdi.console.feature import FEATURE as CONSOLE
@@ -78,7 +91,7 @@ def build(
     clock: Clock = time.time,
     *,
     alone: bool = False,
-    catalog: Callable[[], "Catalog"] = catalog,
+    catalog: Callable[[], "Catalog"] = indexed_catalog,
 ) -> Services:
     factories = {
         "catalog": lambda _: catalog(),

@@ -1,5 +1,4 @@
 import logging
-from dataclasses import replace
 
 import pytest
 
@@ -177,9 +176,7 @@ def test_a_message_that_always_fails_is_put_aside_and_the_chat_goes_on(world, mo
     def explode(ctx, args):
         raise RuntimeError("texto privado")
 
-    monkeypatch.setitem(
-        app.catalog().actions, "help.domains", replace(app.catalog().actions["help.domains"], run=explode)
-    )
+    monkeypatch.setattr(app.indexed_catalog().actions["help.domains"], "run", explode)
     world.post("/domains")
     told, answered = world.send("/version").replies
     assert "error interno" in told

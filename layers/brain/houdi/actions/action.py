@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
 from houdi.actions.context import Context
+from houdi.actions.schemas import schema_of
 from houdi.chats.events import Button, Event, File, Invocation
 from houdi.chats.risk import Risk
 from houdi.models.messages import Image
@@ -124,6 +126,8 @@ class Action(Generic[A]):
     """Sentences that resemble those, and must not run it."""
     hear: Hear | None = None
     """Reads its arguments from a plain request. Without it, the router leaves this action to the model."""
+    cue: str = ""
+    """A pattern that is found in every folded request that it hears. No other request imports `hear`."""
     role: Role = Role.MEMBER
     tool: str | None = None
     """Its name as a tool. With None, the model cannot ask for it."""
@@ -165,3 +169,7 @@ class Action(Generic[A]):
     """It is called with the files that a person sends."""
     working: str = "Trabajando"
     """Shown while it runs."""
+
+    @cached_property
+    def schema(self) -> Json:
+        return schema_of(self.arguments)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from houdi.actions.action import Action
+from houdi.actions.claim import Claim
 from houdi.actions.domain import SYSTEM, Domain
 from houdi.actions.feature import Feature
 from houdi.actions.slash import COMMAND, Syntax, syntax
@@ -16,7 +17,7 @@ from houdi.base.errors import Refusal
 from houdi.base.markdown import code
 from houdi.base.services import Services
 from houdi.chats.events import Invocation
-from houdi_common.settings import expectation
+from houdi_common.settings import Section, expectation
 from houdi_common.text import fold, shorten
 
 T = TypeVar("T")
@@ -35,8 +36,6 @@ class Catalog:
         domains = sorted(self.all(lambda feature: feature.domains), key=lambda domain: domain.name == SYSTEM)
         self.domains = _unique((domain.name, domain) for domain in domains)
         self.events = _unique((pair[0].KIND, pair) for pair in self.all(lambda feature: feature.events.items()))
-        self.claims = [claim for domain in domains for claim in domain.claims]
-        self.settings = self.all(lambda feature: feature.settings)
         self.lists: dict[str, list[str]] = {}
         for kind, meant in self.all(lambda feature: feature.lists.items()):
             self.lists.setdefault(kind, []).extend(meant)
@@ -49,6 +48,14 @@ class Catalog:
 
     def domain_of(self, action: Action[Any]) -> Domain:
         return self.domains[action.domain]
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return [claim for domain in self.domains.values() for claim in domain.claims]
+
+    @cached_property
+    def settings(self) -> list[type[Section]]:
+        return self.all(lambda feature: feature.settings)
 
     @cached_property
     def syntaxes(self) -> list[tuple[Action[Any], Syntax]]:

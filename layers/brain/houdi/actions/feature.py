@@ -1,5 +1,6 @@
 """The declaration of a feature: all that it adds to Houdi. Importing one registers nothing."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,7 +20,6 @@ from houdi.roster.host import Host
 from houdi.roster.people import Role
 from houdi.spanish.hearing import Utterance
 from houdi_common.jobs import Ended, Observed, Work
-from houdi_common.ports import Key
 from houdi_common.settings import Section
 
 
@@ -53,6 +53,34 @@ class Tip:
     role: Role = Role.MEMBER
 
 
+@dataclass(frozen=True)
+class When:
+    """A listener of a turn's end that is called, and so imported, only if the turn meets every condition given."""
+
+    run: Callable[[Context, Status], None]
+    actions: Sequence[str] = ()
+    """It called one of these."""
+    outcome: str = ""
+    """One of its calls came to this."""
+    slot: str = ""
+    """Its chat has the slot of this name."""
+    note: str = ""
+    """It has this note."""
+    text: str = ""
+    """A pattern that is found in its message."""
+
+    def __call__(self, ctx: Context, status: Status) -> None:
+        turn = ctx.turn
+        if (
+            (not self.actions or any(action in self.actions for action, _, _ in turn.outcomes))
+            and (not self.outcome or any(what == self.outcome for _, _, what in turn.outcomes))
+            and (not self.slot or self.slot in ctx.chat.slots)
+            and (not self.note or self.note in turn.notes)
+            and re.search(self.text, turn.message.text)
+        ):
+            self.run(ctx, status)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Feature:
     name: str
@@ -83,12 +111,13 @@ class Feature:
     names: Sequence[Names] = ()
     addresses: Sequence[Callable[[Context], Iterable[str]]] = ()
     """Names and URLs that the person gave it, and that their looks may therefore reach."""
-    prefetch: Sequence[Callable[[str], Key]] = ()
-    """Keys, by person, that are fetched in a turn's first round trip."""
+    prefetch: Sequence[str] = ()
+    """The names of a person's preferences that are fetched in a turn's first round trip."""
     schedules: Sequence[Callable[[Context, str, str], bool]] = ()
     """Given an instruction and when it is for, True if this feature takes over scheduling it."""
     on_turn_end: Sequence[Callable[[Context, Status], None]] = ()
-    """Each runs inside the turn's last step, before the reply leaves, so it stages writes and reads nothing new."""
+    """Each runs inside the turn's last step, before the reply leaves, so it stages writes and reads nothing new.
+    Give it as a `When`, or every message will import it."""
     on_heartbeat: Sequence[Callable[[ChatTransaction, Host, Host], None]] = ()
     """Each is given the host before and after. What it keeps in the latter, or stages, commits with the heartbeat."""
     on_observed: Sequence[Callable[[Services, str, Observed], None]] = ()

@@ -24,16 +24,11 @@ from houdi_common.text import shorten
 USE_TOOL = "use_tool"
 _INDEXED_ARGUMENTS = 3
 _CONTAINERS = {"array": list, "object": dict}
-_NOT_WORTH_TOKENS = ("title", "minLength", "maxLength", "exclusiveMinimum", "$defs")
 
 
 @cache
 def tool_of(action: Action[Any]) -> Tool:
-    schema = action.arguments.model_json_schema()
-    schema.pop("description", None)
-    return Tool(
-        action.tool or action.name, action.description or action.summary, _lean(schema, schema.get("$defs", {}))
-    )
+    return Tool(action.tool or action.name, action.description or action.summary, action.schema)
 
 
 def offered(ctx: Context, action: Action[Any]) -> Tool:
@@ -137,20 +132,3 @@ def _literal(text: str) -> Any:
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
     return None
-
-
-def _lean(schema: Json, definitions: Json) -> Json:
-    """The part of JSON Schema that every provider takes, without what tells the model nothing."""
-    if "$ref" in schema:
-        schema = {**definitions[schema["$ref"].rpartition("/")[2]], **{k: v for k, v in schema.items() if k != "$ref"}}
-    choices = [choice for choice in schema.get("anyOf", []) if choice.get("type") != "null"]
-    if len(choices) == 1:
-        return _lean({**choices[0], **{k: v for k, v in schema.items() if k != "anyOf"}}, definitions)
-    lean = {k: v for k, v in schema.items() if k not in _NOT_WORTH_TOKENS and (k != "default" or v)}
-    if "const" in lean:
-        lean["enum"] = [lean.pop("const")]
-    if "items" in lean:
-        lean["items"] = _lean(lean["items"], definitions)
-    if "properties" in lean:
-        lean["properties"] = {name: _lean(field, definitions) for name, field in lean["properties"].items()}
-    return lean

@@ -4,6 +4,7 @@ It acts alone only if no guard objects, an action's `hear` accounts for the whol
 the domain model agrees, and no other action understood it nearly as well.
 """
 
+import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -229,7 +230,7 @@ def words_of(text: str) -> list[str]:
 
 
 def hear(action: Action[Any], utterance: Utterance) -> Heard | None:
-    found = action.hear(utterance) if action.hear else None
+    found = action.hear(utterance) if re.search(action.cue, utterance.folded) and action.hear else None
     if found is None:
         return None
     if isinstance(found, Missing):

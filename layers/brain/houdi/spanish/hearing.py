@@ -67,10 +67,14 @@ Hear = Callable[[Utterance], Json | Missing | None]
 """Pure and quick. It answers None unless it accounts for the whole request: the model will take it instead."""
 
 
+@dataclass(frozen=True)
+class Matching:
+    patterns: tuple[str, ...]
+
+    def __call__(self, utterance: Utterance) -> Json | None:
+        return next((args for args in map(utterance.match, self.patterns) if args is not None), None)
+
+
 def matching(*patterns: str) -> Hear:
     """For an action whose arguments are just the named groups of the first pattern that matches."""
-
-    def hear(utterance: Utterance) -> Json | None:
-        return next((args for args in map(utterance.match, patterns) if args is not None), None)
-
-    return hear
+    return Matching(patterns)

@@ -24,7 +24,7 @@ from houdi.policy.standing import Standing, standing_key
 from houdi.roster import people
 from houdi.roster.host import ROSTER, first_host, host_key
 from houdi.roster.people import Person, Role, Sender
-from houdi.roster.preferences import zone_key
+from houdi.roster.preferences import preference_key, zone_key
 from houdi.router.learning.versions import ROLLOUT
 from houdi.turn import scene
 from houdi.turn.calls import Pause, answer_model, run_call
@@ -284,6 +284,7 @@ def _needed_by_every_turn(step: Step) -> list[Key]:
 def identify(step: Step, sender: Sender) -> Person | None:
     """It also fetches, in the same round trip, what most turns go on to read."""
     likely = people.configured_id(step.settings, sender.account)
-    own = [key_of(likely) for key_of in (zone_key, *catalog_of(step.services).all(lambda feature: feature.prefetch))]
+    wanted = catalog_of(step.services).all(lambda feature: feature.prefetch)
+    own = [zone_key(likely), *(preference_key(likely, name) for name in wanted)]
     step.fetch([*_needed_by_every_turn(step), *people.keys_of(sender), *own, ROLLOUT])
     return people.identify(step.settings, step, sender)

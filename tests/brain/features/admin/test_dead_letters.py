@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -22,7 +21,7 @@ def breaking(patch, action, error):
     def explode(ctx, args):
         raise error
 
-    patch.setitem(app.catalog().actions, action, replace(app.catalog().actions[action], run=explode))
+    patch.setattr(app.indexed_catalog().actions[action], "run", explode)
 
 
 def buried(world, text, action="help.domains", **options):

@@ -100,6 +100,7 @@ ACTIONS: list[Action[Any]] = [
             "todos los días a las 7 envíame el resumen del día",
         ],
         hear=hear_daily,
+        cue=_BRIEFING,
         tool="schedule_briefing",
         guarded=True,
         schedules=True,

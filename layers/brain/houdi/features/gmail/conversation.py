@@ -1,4 +1,4 @@
-"""Gmail within a chat: who may use it, what "el 2" or "ese" names, and how a message is shown."""
+"""Gmail within a chat: what "el 2" or "ese" names, and how a message is shown."""
 
 import re
 from datetime import datetime
@@ -21,22 +21,6 @@ NEWEST, EVERY = "ultimo", "todos"
 HEADERS_ONLY = (
     "_El permiso de Gmail solo alcanza a los metadatos: falta el contenido. Amplíalo con `houdi gmail login`._"
 )
-
-
-def unavailable(ctx: Context) -> str | None:
-    settings = ctx.settings(GmailSettings)
-    if not settings.enable_gmail_account:
-        how = "ejecuta `houdi gmail login`" if settings.missing else "pon `ENABLE_GMAIL_ACCOUNT=true`"
-        return f"Gmail está desactivado. Para activarlo, {how} y reinicia Houdi."
-    if settings.missing:
-        return f"A Gmail le falta {', '.join(map(code, settings.missing))}. Ejecuta `houdi gmail login`."
-    try:
-        allowed = ctx.profile.allows_gmail
-    except Refusal as refusal:
-        return str(refusal)
-    if not allowed:
-        return f"El perfil {code(ctx.profile_name)} no permite usar Gmail: le falta `gmail-api` en `allowCommands`."
-    return None
 
 
 def gmail_of(ctx: Context) -> Gmail:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from houdi.actions.claim import NEAR, Claim, did
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature, Tip
+from houdi.actions.feature import Feature, Tip, When
 from houdi.features.notes import correcting, forget, notes, phrases, skills
 
 _NOTED = Claim(
@@ -37,5 +37,5 @@ FEATURE = Feature(
     lists={notes.LISTING: ["memory"], phrases.RULE_LIST: ["skills"], phrases.DRAFT: ["skills"]},
     forget=[forget.forget_in_chats],
     mentions=[forget.left_alone],
-    on_turn_end=[forget.scrub_afterwards],
+    on_turn_end=[When(forget.scrub_afterwards, actions=[forget.FORGET])],
 )

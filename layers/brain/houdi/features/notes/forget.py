@@ -34,7 +34,7 @@ from houdi_common.limits.host import AUDIT_DAYS
 from houdi_common.ports import Delete
 from houdi_common.text import fold, list_in_words, shorten
 
-_FORGET, _DELETE_MENTIONS = "memory.forget", "memory.delete-mentions"
+FORGET, _DELETE_MENTIONS = "memory.forget", "memory.delete-mentions"
 _EVERYTHING = ("todo", "all")
 _SHOWN_NOTES = 5
 _KINDS = {
@@ -140,7 +140,7 @@ class Scrub(Event):
 
 
 def scrub_afterwards(ctx: Context, status: Status) -> None:
-    if any(action == _FORGET and what == "done" for action, _, what in ctx.turn.outcomes):
+    if any(action == FORGET and what == "done" for action, _, what in ctx.turn.outcomes):
         ctx.step.post(f"{SYSTEM}:scrub", Scrub())
 
 
@@ -190,7 +190,7 @@ def _forgetting(ctx: Context, phrase: str) -> Forgetting:
 
 ACTIONS: list[Action[Any]] = [
     Action(
-        name=_FORGET,
+        name=FORGET,
         domain="memory",
         summary="Borra para siempre lo que mencione esas palabras, un resultado de la búsqueda, o todo",
         description="Borra para siempre las notas y los mensajes que tengan todas esas palabras.",

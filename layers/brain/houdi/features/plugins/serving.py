@@ -53,7 +53,7 @@ def remind(ctx: Context, args: Reminder) -> Done:
 
 def report_approved(ctx: Context, status: Status) -> None:
     """The owner sees how what they approved came out."""
-    if assistants.is_asking(ctx) and any(what == "approved" for _, _, what in ctx.turn.outcomes):
+    if assistants.is_asking(ctx):
         for reply in ctx.step.replies:
             assistants.tell_owner(ctx, reply)
 

@@ -410,6 +410,7 @@ ACTIONS: list[Action[Any]] = [
             "corré la rutina respaldo todos los días a las 3 y avisame solo si falla",
         ],
         hear=hear_schedule,
+        cue="rutina",
         tool="schedule_routine",
         guarded=True,
         schedules=True,
@@ -461,5 +462,6 @@ ACTIONS: list[Action[Any]] = [
         slash=["/routine quiet [nombre:name...]", "/routine loud [nombre:name...] {quiet=false}"],
         examples=["avisame solo si falla la rutina respaldo"],
         hear=hear_quiet,
+        cue=_ONLY_IF_IT_FAILS,
     ),
 ]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from houdi.actions.claim import NEAR, Claim, did
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature, Tip
+from houdi.actions.feature import Feature, Tip, When
 from houdi.features.shell import addresses, plans, prompt
 
 _RAN = Claim(
@@ -31,5 +31,8 @@ FEATURE = Feature(
     instructions=[prompt.describe_commands],
     prompt=[prompt.describe_host],
     quoting_slots=[plans.LastPlan, addresses.Given],
-    on_turn_end=[plans.forget_if_overtaken, addresses.keep_typed],
+    on_turn_end=[
+        When(plans.forget_if_overtaken, actions=["shell.run"]),
+        When(addresses.keep_typed, text=r"\.\S|://|localhost"),
+    ],
 )

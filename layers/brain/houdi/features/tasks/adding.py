@@ -78,8 +78,8 @@ def check_instruction(ctx: Context, text: str) -> None:
 def add(ctx: Context, args: NewTask) -> Done:
     assert args.schedule is not None
     may_be_an_order = args.execute or (ctx.call.asked_by == "command" and ctx.person.role >= Role.MEMBER)
-    others = catalog_of(ctx.services).all(lambda feature: feature.schedules)
-    if may_be_an_order and any(takes_over(ctx, args.title, args.when) for takes_over in others):
+    others = catalog_of(ctx.services).all(lambda feature: feature.schedules) if may_be_an_order else []
+    if any(takes_over(ctx, args.title, args.when) for takes_over in others):
         return Done("")
     task = tasks.add(ctx, args.schedule, args.title, instruction=args.title if args.execute else "")
     return Done(tasks.receipt(ctx, task), audit=task.id)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from houdi.actions.claim import NEAR, STATE, Claim, did, is_done
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature, Tip
+from houdi.actions.feature import Feature, Tip, When
+from houdi.actions.listing import Focus
 from houdi.features.tasks import adding, again, answering, choosing, deleting, editing, firing, listing, tasks, timezone
 from houdi.roster.people import Role
 
@@ -58,6 +59,6 @@ FEATURE = Feature(
     forget=[answering.forget_delivered],
     mentions=[deleting.mentions],
     briefing=[listing.briefing],
-    prefetch=[tasks.count_key],
-    on_turn_end=[choosing.clear_focus, firing.report_run],
+    prefetch=[tasks.COUNT],
+    on_turn_end=[When(choosing.clear_focus, slot=Focus.NAME), When(firing.report_run, slot=firing.Runs.NAME)],
 )

@@ -25,6 +25,7 @@ from houdi_common.records import Record
 
 KIND = "task"
 """Of its listings and its focus."""
+COUNT = "tasks"
 ID_LENGTH = 5
 NEXT = "next"
 """Names the task that is due soonest."""
@@ -89,7 +90,7 @@ def delivered_key(person: str, id: str) -> Key:
 
 
 def count_key(person: str) -> Key:
-    return preference_key(person, "tasks")
+    return preference_key(person, COUNT)
 
 
 def said_at(ctx: Context) -> datetime:

@@ -1,6 +1,6 @@
 """What the watches feature adds."""
 
-from houdi.actions.feature import Feature, Tip
+from houdi.actions.feature import Feature, Tip, When
 from houdi.features.watches import actions, heartbeats, lists, observing, outside, remedies, restarts, suggesting
 from houdi.features.watches.finding import KIND
 from houdi.features.watches.pings import Pinged
@@ -22,7 +22,10 @@ FEATURE = Feature(
     mentions=[actions.mentions],
     addresses=[actions.addresses],
     briefing=[actions.briefing],
-    on_turn_end=[lists.follow_permissions, restarts.unmute_soon],
+    on_turn_end=[
+        When(lists.follow_permissions, actions=lists.CHANGE_WHO_MAY_RUN_WHAT),
+        When(restarts.unmute_soon, note=restarts.NOTE),
+    ],
     on_heartbeat=[lists.compare],
     on_observed=[observing.receive],
     on_job=[restarts.mute],

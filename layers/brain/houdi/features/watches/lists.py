@@ -19,7 +19,7 @@ from houdi_common.ports import Key
 from houdi_common.records import Record
 from houdi_common.watching.checks import WatchList, watch_list_blob
 
-_CHANGE_WHO_MAY_RUN_WHAT = ("panic.switch", "people.revoke", "people.unlink")
+CHANGE_WHO_MAY_RUN_WHAT = ("panic.switch", "people.revoke", "people.unlink")
 
 
 class Published(Record):
@@ -86,5 +86,5 @@ def _ask_for_an_update(changes: ChatTransaction, host: Host, watches: int) -> No
 
 
 def follow_permissions(ctx: Context, status: Status) -> None:
-    if any(action in _CHANGE_WHO_MAY_RUN_WHAT and what == "done" for action, _, what in ctx.turn.outcomes):
+    if any(action in CHANGE_WHO_MAY_RUN_WHAT and what == "done" for action, _, what in ctx.turn.outcomes):
         ctx.step.post(LISTS_CHAT, ListChanged())

@@ -22,7 +22,7 @@ from houdi_common.records import Record
 from houdi_common.work.changes import ApplyChange
 from houdi_common.work.commands import RunPlan
 
-_NOTE = "restarts"
+NOTE = "restarts"
 _MOST = 300
 _NAMES = r"(?P<names>[^;&|<>\n]+)"
 _RESTARTS = (
@@ -54,16 +54,15 @@ def mute(ctx: Context, runner: str, work: Work[Any]) -> None:
     if not ctx.call.approved or ctx.call.action == RUN.name:
         return
     if names := _named_by(work):
-        earlier = Restarted.unpack(ctx.turn.notes.get(_NOTE, {})).causes
+        earlier = Restarted.unpack(ctx.turn.notes.get(NOTE, {})).causes
         new = ((port_cause if name.isdecimal() else program_cause)(runner, name[:100]) for name in names)
         causes = sorted({*earlier, *new})[:_MOST]
-        ctx.turn.notes[_NOTE] = Restarted(causes=causes).pack()
+        ctx.turn.notes[NOTE] = Restarted(causes=causes).pack()
         _keep(ctx, causes, limits.RESTART_MUTE_SECONDS)
 
 
 def unmute_soon(ctx: Context, status: Status) -> None:
-    if _NOTE in ctx.turn.notes:
-        _keep(ctx, Restarted.unpack(ctx.turn.notes[_NOTE]).causes, limits.RESTART_GRACE_SECONDS)
+    _keep(ctx, Restarted.unpack(ctx.turn.notes[NOTE]).causes, limits.RESTART_GRACE_SECONDS)
 
 
 def _keep(ctx: Context, causes: list[str], seconds: float) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from houdi.actions.domain import Domain
-from houdi.actions.feature import Feature, Tip
+from houdi.actions.feature import Feature, Tip, When
 from houdi.features.web import interests, links, pages, searching, suggestions
 from houdi.features.web.settings import WebSettings
 
@@ -24,5 +24,5 @@ FEATURE = Feature(
     settings=[WebSettings, suggestions.SuggestionSettings],
     forget=[interests.forget],
     quoting_slots=[links.Links],
-    on_turn_end=[links.keep_typed],
+    on_turn_end=[When(links.keep_typed, text=r"\.\S|://")],
 )

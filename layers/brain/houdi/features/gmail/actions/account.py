@@ -8,7 +8,8 @@ from houdi.base.errors import Refusal
 from houdi.base.markdown import code
 from houdi.chats.risk import Risk
 from houdi.features.gmail.actions.declaring import FOR_ADMINS, ON_THE_ACCOUNT
-from houdi.features.gmail.conversation import gmail_of, unavailable
+from houdi.features.gmail.availability import unavailable
+from houdi.features.gmail.conversation import gmail_of
 from houdi.features.gmail.phrases.words import ONE, SHOW
 from houdi.features.gmail.settings import GmailSettings
 from houdi.spanish.hearing import matching

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from houdi.features.gmail.conversation import unavailable
+from houdi.features.gmail.availability import unavailable
 from houdi.roster.people import Role
 
 FOR_ADMINS: dict[str, Any] = {"domain": "gmail", "role": Role.ADMIN}
