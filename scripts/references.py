@@ -1,7 +1,6 @@
 """Writes the features' index and the references in docs/: `.venv/bin/python scripts/references.py`."""
 
 import ast
-import re
 from collections.abc import Iterator
 from importlib import import_module
 from itertools import pairwise
@@ -84,11 +83,24 @@ def constants(path: Path) -> Iterator[tuple[str, ast.expr, str]]:
         if isinstance(statement, ast.Assign):
             described = isinstance(following, ast.Expr) and isinstance(following.value, ast.Constant)
             meaning = ast.literal_eval(following.value) if described else ""
-            yield ast.unparse(statement.targets[0]), statement.value, " ".join(meaning.split())
+            target, value = statement.targets[0], statement.value
+            several = isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple)
+            for name, part in zip(target.elts, value.elts, strict=True) if several else [(target, value)]:
+                yield ast.unparse(name), part, " ".join(meaning.split())
 
 
 def is_number(value: ast.expr) -> bool:
-    return bool(re.fullmatch(r"[\d.e ()*/+<,-]*\d\)?", ast.unparse(value)))
+    """A literal, or arithmetic with one, or a tuple of them."""
+    match value:
+        case ast.Constant(value=literal):
+            return type(literal) in (int, float)
+        case ast.UnaryOp(operand=operand):
+            return is_number(operand)
+        case ast.BinOp(left=left, right=right):
+            return is_number(left) or is_number(right)
+        case ast.Tuple(elts=parts):
+            return any(map(is_number, parts))
+    return False
 
 
 def shared_limits() -> list[str]:
@@ -116,8 +128,7 @@ def local_numbers() -> list[str]:
                 rows.append([f"`{path.relative_to(package.parent)}`", "<br>".join(found)])
     return [
         "## Numbers that one module keeps",
-        "Every other numeric constant in the source, so that no named limit is left out. Some are not limits but "
-        "weights, codes or units.",
+        "Every other module-level constant that is a number. Some are not limits but weights, codes or units.",
         table(["Module", "Constants"], rows),
     ]
 
