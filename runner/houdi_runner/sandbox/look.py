@@ -1,6 +1,7 @@
 """What the supervisor sets up for one look: what it may read, its scratch folder, and the stand-ins on its `PATH`."""
 
 import errno
+import fnmatch
 import os
 import shutil
 from contextlib import suppress
@@ -33,9 +34,10 @@ def reach_of(view: Any, *also: str) -> reach.Reach:
     hidden = reach.found(view["hidden"]) | reach.dot_entries(view["homes"], besides=workspace) | reach.swap_files()
     hidden |= {path for place in view["hidden_places"] for path in mounts.paths_of(place)}
     readable = [*landlock.PROGRAMS, *landlock.SYSTEM_FACTS, os.devnull, *filter(None, [workspace, *also])]
-    whole = reach.Reach([*readable, *view["readable"]], hidden)
-    spared = [path for path in reach.found(view["spared"]) if whole.allows("/") and os.path.dirname(path) != "/"]
-    whole = reach.Reach([*whole.readable, *spared], hidden, names_show=not view["bubblewrap"])
+    # A database's own user could make one of these a link to anything.
+    spared = [path for pattern in view["spared"] for path in reach.found([pattern]) if fnmatch.fnmatch(path, pattern)]
+    readable += [*view["readable"], *(spared if "/" in view["readable"] else ())]
+    whole = reach.Reach(readable, hidden, names_show=not view["bubblewrap"])
     reach.with_other_mounts(whole, mounts)
     whole.reads_everyones = kernel.reads_everyones_files()
     view["workspace"] = workspace

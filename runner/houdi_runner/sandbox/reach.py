@@ -15,11 +15,23 @@ def is_under(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
+def real(path: str) -> str:
+    """As the kernel resolves it, which is several times quicker than `realpath`. Unchanged if it leads nowhere."""
+    try:
+        handle = os.open(path, os.O_PATH)
+    except OSError:
+        return os.path.normpath(path)
+    try:
+        return os.readlink(f"/proc/self/fd/{handle}")
+    finally:
+        os.close(handle)
+
+
 class Reach:
     """Its paths are real ones. Where the same path is both, it is hidden."""
 
     def __init__(self, readable: Iterable[str], hidden: Iterable[str] = (), *, names_show: bool = False) -> None:
-        self.readable = sorted({os.path.realpath(path) for path in readable})
+        self.readable = sorted(set(map(real, readable)))
         self.rules = {**dict.fromkeys(self.readable, True), **dict.fromkeys(hidden, False)}
         self.names_show = names_show
         """What is hidden can still be listed and measured."""
@@ -56,14 +68,20 @@ class Reach:
 
 def found(patterns: Iterable[str]) -> set[str]:
     """The real paths of what exists."""
-    return {os.path.realpath(path) for pattern in patterns for path in glob.glob(pattern, include_hidden=True)}
+    return {real(path) for pattern in patterns for path in _matches(pattern)}
+
+
+def _matches(pattern: str) -> list[str]:
+    """Most are about programs that a given host does not have."""
+    fixed = re.split(r"[*?[]", pattern)[0].rpartition("/")[0]
+    return glob.glob(pattern, include_hidden=True) if os.path.isdir(fixed or "/") else []
 
 
 def dot_entries(more_homes: Iterable[str], *, besides: str) -> set[str]:
     """Of every home. One that is a link hides where it leads, unless that is a device or holds the home itself."""
     homes = {*more_homes, *glob.glob("/home/*"), *(fields[5] for fields in _table("/etc/passwd", ":") if fields[5:])}
     hidden = set()
-    for home in {os.path.realpath(home) for home in homes if os.path.isdir(home)} - {*_SHARED_HOMES, besides}:
+    for home in {real(home) for home in homes if os.path.isdir(home)} - {*_SHARED_HOMES, besides}:
         try:
             with os.scandir(home) as entries:
                 dotted = [entry for entry in entries if entry.name.startswith(".")]

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 PLAN, LOOK = b"P", b"L"
 _LOOK_MODULE = "houdi_runner.sandbox.look"
-_TICK_SECONDS = 0.05
+_TICK_SECONDS = 0.1
 _TERM_SECONDS = 0.5
 _KILL_SECONDS = 1.0
 
