@@ -18,7 +18,8 @@ CLOCK_GB = template()["Resources"]["Clock"]["Properties"]["MemorySize"] / 1024
 PRICES = {
     "DynamoDB writes": 0.625e-6,
     "DynamoDB reads": 0.125e-6,
-    "SQS requests": 0.50e-6,  # The FIFO price, for every queue.
+    "SQS requests": 0.40e-6,
+    "SQS FIFO requests": 0.50e-6,
     "S3 writes": 5e-6,
     "S3 reads": 0.40e-6,
     "Lambda requests": 0.20e-6,
@@ -30,6 +31,7 @@ PRICES = {
 # Assumed, since nothing here ran on AWS.
 ROUND_TRIP_SECONDS, INVOCATION_SECONDS, MODEL_SECONDS, CHANNEL_SECONDS, LOG_BYTES = 0.010, 0.020, 3, 0.3, 1_000
 RUNNER_POLLS, MAPPING_POLLS = 130_000, 650_000  # The top of the reported range.
+FEWEST_MAPPING_POLLS = 260_000
 STORED = {"Images in ECR, 1 GB": 0.10, "Table, its backups and bucket, 0.1 GB": 0.05}
 
 
@@ -55,7 +57,9 @@ class Counting:
 
     def __enter__(self):
         def send(queue, body, **options):
-            self.used.update({"SQS requests": 3, "Lambda GB-seconds": ROUND_TRIP_SECONDS})  # Send, receive, delete.
+            # Send, receive and delete; and the brain shortens the lease of what it takes.
+            self.used[_requests(queue._name)] += 3 + (queue._name in (INBOX, RESULTS))
+            self.used["Lambda GB-seconds"] += ROUND_TRIP_SECONDS
             if queue._name in (INBOX, RESULTS, TIMERS):
                 self.invocation()
             if queue._name == TIMERS:  # The world's clock fires timers by sweeping, so this one is only billed.
@@ -96,6 +100,10 @@ class Counting:
         if isinstance(write, Put):
             self._sizes[write.key] = len(write.encoded().encode()) + 100
         return math.ceil(max(before, self._sizes.get(write.key, 1)) / 1024)
+
+
+def _requests(queue):
+    return "SQS FIFO requests" if queue.endswith(".fifo") else "SQS requests"
 
 
 def dollars(used):
@@ -140,15 +148,17 @@ def a_hundred_messages(world, telegram, counting):
     return counting.take() + Counter({"Lambda GB-seconds": waiting})
 
 
-def standing_costs():
+def standing_costs(mapping_polls=MAPPING_POLLS):
     """What is billed even if no handler ever runs."""
     resources = template()["Resources"].values()
     alarms = [r["Properties"] for r in resources if r["Type"] == "AWS::CloudWatch::Alarm"]
     metrics = sum(sum("MetricStat" in m for m in alarm.get("Metrics", [])) or 1 for alarm in alarms)
-    mappings = sum(e["Type"] == "SQS" for r in resources for e in r.get("Properties", {}).get("Events", {}).values())
+    events = [event for r in resources for event in r.get("Properties", {}).get("Events", {}).values()]
+    sources = [e["Properties"]["Queue"]["Fn::GetAtt"].partition(".")[0] for e in events if e["Type"] == "SQS"]
+    queues = [template()["Resources"][name]["Properties"]["QueueName"]["Fn::Sub"] for name in sources]
+    polls = RUNNER_POLLS * PRICES["SQS requests"] + mapping_polls * sum(PRICES[_requests(queue)] for queue in queues)
     return {
-        f"Empty polls: a runner and {mappings} event sources": (RUNNER_POLLS + mappings * MAPPING_POLLS)
-        * PRICES["SQS requests"],
+        f"Empty polls: a runner and {len(queues)} event sources": polls,
         f"Alarms, on {metrics} metrics": 0.10 * metrics,
         **STORED,
     }
@@ -163,6 +173,10 @@ def measure():
     for what, cost in fixed.items():
         yield what, f"${cost:.2f}"
     yield "**Idle**", f"**${sum(fixed.values()):.2f}**"
+    yield (
+        "Idle, at the fewest polls reported",
+        f"${sum(standing_costs(FEWEST_MAPPING_POLLS).values()) + dollars(idle):.2f}",
+    )
     yield (
         "100 messages a day: "
         + ", ".join(f"{n} ${PRICES[n] * a:.2f}" for n, a in busy.items() if PRICES[n] * a > 0.005),

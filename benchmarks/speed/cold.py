@@ -17,6 +17,13 @@ from tests.support.telegram import SECRET
 
 TIMES = 9
 BASELINE = "import boto3; boto3.client('dynamodb'); boto3.client('sqs')"
+LIBRARIES = (
+    "import gc, sys; gc.set_threshold(500_000); sys.modules['httpx._main'] = None; "
+    f"import aws_lambda_powertools.utilities.batch; {BASELINE}; import httpx, markdown_it, pydantic; httpx.Client(); "
+    "pydantic.create_model('Any', text=(str, ...))"
+)
+"""What no brain can answer without. With a provider's SDK, it is the floor of a chat."""
+SDKS = {"openai-responses": "openai", "anthropic": "anthropic", "gemini": "google.genai"}
 
 
 class RuntimeApi(FakeServer):
@@ -97,10 +104,16 @@ def measure():
             baseline, taken = map(statistics.median, zip(*pairs, strict=True))
             return what, f"{taken / baseline:.2f}× ({taken:.0f} ms against {baseline:.0f})"
 
+        def floor(source):
+            program = [sys.executable, "-c", f"{source}; import os; os._exit(0)"]
+            return lambda: median_ms(lambda _: subprocess.run(program, env=variables(), check=True), 1)
+
         yield row("Webhook", webhook)
         yield row("Console", console)
         yield row("Brain, a command", lambda: brain("/status"))
         yield row("Brain, a reminder in plain words", lambda: brain("recordame mañana a las 10 pagar expensas"))
-        for dialect in ("openai-responses", "anthropic", "gemini"):
+        yield row("The libraries alone", floor(LIBRARIES))
+        for dialect, sdk in SDKS.items():
             world.configure(**{"ANTHROPIC_API_KEY": "", **world.model.variables(dialect)})
             yield row(f"Brain, a chat with {dialect}", lambda: brain("explícame el misterio de la vida"))
+            yield row(f"The libraries and {sdk}", floor(f"{LIBRARIES}; import {sdk}"))
