@@ -6,6 +6,7 @@ import io
 import os
 import sys
 import threading
+from typing import Any, cast
 
 from houdi_cli.translation import speak_spanish
 
@@ -22,6 +23,7 @@ def main() -> None:
     # Imports build objects that all stay. The collector would walk them again and again, and once more at the end.
     gc.set_threshold(50_000, 10, 10)
     atexit.register(gc.freeze)
+    sys.modules.setdefault("httpx._main", cast(Any, None))  # Its own command line, which would load rich.
     threading.excepthook = _thread_failed
     speak_spanish()
     try:

@@ -1,11 +1,13 @@
 """How `houdi chat` and `houdi agent` reach the brain: over the bridge, or through this home's own store."""
 
+import socket
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, Protocol
+from urllib.parse import unquote, urlsplit
 
 from houdi.base.services import Services
 from houdi.channels.bridge import Bridge
@@ -130,15 +132,24 @@ def _bridge(settings: Settings, *, insist: bool) -> HttpBridge | None:
         return HttpBridge(chosen.houdi_bridge_url, chosen.houdi_local_api_token or "missing")
     if not (insist or note or chosen.houdi_local_api_token):
         return None
+    if not (insist or note or _is_listening(chosen.houdi_local_api_host, chosen.houdi_local_api_port)):
+        return None
     url = note["url"] if note else local_url(chosen.houdi_local_api_host, chosen.houdi_local_api_port)
     bridge = HttpBridge(url, on_this_machine(settings).variables["HOUDI_LOCAL_API_TOKEN"])
     return bridge if insist or (note and note["backend"] != "local") or bridge.is_there() else None
 
 
+def _is_listening(host: str, port: int) -> bool:
+    """Much quicker to learn than by loading an HTTP client."""
+    try:
+        socket.create_connection((urlsplit(local_url(host, port)).hostname, port), timeout=2).close()
+    except OSError:
+        return False
+    return True
+
+
 def download(settings: Settings, link: FileLink) -> Path:
     """Where the file is on this machine."""
-    from urllib.parse import unquote
-
     import httpx
 
     if link.url.startswith("file://"):

@@ -26,7 +26,7 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "names": lambda names: [Names(_StandIn(spell_out), actions) for spell_out, actions in names],
 }
 """For the fields whose values JSON has no type for."""
-_DEFAULTS = {
+_DEFAULTS: dict[type, Json] = {
     kind: {field.name: field.default for field in fields(kind) if field.default is not MISSING}
     for kind in (Feature, Action, Domain)
 }
@@ -59,6 +59,12 @@ class _StandIn:
         return load(self._address)(*arguments)
 
 
+@cache
+def _function(address: str) -> _StandIn:
+    """The same one for all who name it."""
+    return _StandIn(address)
+
+
 def features_in(index: list[Json]) -> list[Feature]:
     return [cast(Feature, _feature(entry)) for entry in index]
 
@@ -77,6 +83,6 @@ def _feature(entry: Json) -> _StandIn:
 def _declared(kind: type, entry: Json, **parts: Any) -> _StandIn:
     told = {name: default for name, default in _DEFAULTS[kind].items() if name not in entry["code"]}
     told |= {name: _READERS[name](value) if name in _READERS else value for name, value in entry["data"].items()}
-    told |= {name: _StandIn(at) for name, at in entry["code"].items() if isinstance(at, str)}
+    told |= {name: _function(at) for name, at in entry["code"].items() if isinstance(at, str)}
     lists = {name: at for name, at in entry["code"].items() if isinstance(at, list)}
     return _StandIn(entry["at"], told | parts, lists)

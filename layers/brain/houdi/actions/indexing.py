@@ -78,9 +78,10 @@ def _is_data(value: object) -> bool:
 
 
 def _address(code: Any) -> str | None:
-    if (isfunction(code) or isclass(code)) and vars(sys.modules[code.__module__]).get(code.__qualname__) is code:
-        return f"{code.__module__}:{code.__qualname__}"
-    return None
+    if not (isfunction(code) or isclass(code)):
+        return None
+    module, name = code.__module__, code.__qualname__
+    return f"{module}:{name}" if vars(sys.modules[module]).get(name) is code else None
 
 
 def _named(code: Any) -> str:

@@ -8,7 +8,7 @@ import ast
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from houdi.actions.action import Action
@@ -47,7 +47,7 @@ def declared(ctx: Context, usable: Sequence[Action[Any]]) -> list[Tool]:
     for action in (action for action in usable if action.offered_if_room):
         if len(json.dumps([*map(vars, in_full.values()), vars(tool_of(action))])) <= limits.DECLARED_TOOLS_CHARS:
             in_full[action] = offered(ctx, action)
-    index = _index(catalog_of(ctx.services), [action for action in usable if action not in in_full])
+    index = _index(catalog_of(ctx.services), tuple(action for action in usable if action not in in_full))
     description = f"Llama por su nombre a cualquiera de estas herramientas. `more_tools` explica un dominio.\n{index}"
     properties = {"name": {"type": "string"}, "arguments": {"type": "object"}}
     by_name = Tool(USE_TOOL, description, {"properties": properties, "required": ["name"], "type": "object"})
@@ -83,7 +83,8 @@ def invocation_of(call: ToolCall, allowed: Sequence[Action[Any]]) -> Invocation:
     return Invocation(action=action.name, args=args)
 
 
-def _index(catalog: Catalog, actions: Sequence[Action[Any]]) -> str:
+@lru_cache(maxsize=16)
+def _index(catalog: Catalog, actions: tuple[Action[Any], ...]) -> str:
     """A line for each domain. While it is too long, the longest line keeps only its tools' names."""
     tools: dict[str, list[Tool]] = {}
     for action in actions:

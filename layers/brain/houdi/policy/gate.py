@@ -31,13 +31,17 @@ _ROLE_NAMES = {Role.GUEST: "invitado", Role.MEMBER: "miembro", Role.ADMIN: "admi
 
 def objection(ctx: Context, action: Action[Any]) -> str | None:
     """Why this person cannot use this action here, whatever its arguments."""
+    return _forbidden(ctx, action) or (action.needs(ctx) if action.needs else None)
+
+
+def _forbidden(ctx: Context, action: Action[Any]) -> str | None:
     if ctx.person.role < action.role:
         return f"No tienes permiso para eso: hace falta ser {_ROLE_NAMES[action.role]}."
     if action.schedules and ctx.turn.message.origin == "schedule":
         return "Una tarea programada no puede programar otras."
     if action.disruptive and ctx.chat.safe_mode:
         return "El modo seguro bloquea esa acción. Se desactiva con `/safe off`."
-    return action.needs(ctx) if action.needs else None
+    return None
 
 
 def is_switched_on(ctx: Context, action: Action[Any]) -> bool:
@@ -48,7 +52,9 @@ def is_switched_on(ctx: Context, action: Action[Any]) -> bool:
 def usable_tools(ctx: Context) -> list[Action[Any]]:
     """All that the model may call in this turn, whether or not they have been described to it yet."""
     tools = (action for action in catalog_of(ctx.services).actions.values() if action.tool)
-    return [action for action in tools if is_switched_on(ctx, action) and objection(ctx, action) is None]
+    allowed = [action for action in tools if is_switched_on(ctx, action) and not _forbidden(ctx, action)]
+    unmet = {needs for needs in {action.needs for action in allowed} if needs and needs(ctx)}
+    return [action for action in allowed if action.needs not in unmet]
 
 
 def clear(ctx: Context, action: Action[Any]) -> bool:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from houdi_common.ports import Json
 from houdi_common.text import fold
@@ -18,7 +18,12 @@ def fold_in_place(text: str) -> str:
     """Lower case and no accents (ñ is n), character for character, so that a span means the same in both."""
     if text.isascii():
         return text.lower()
-    return "".join(c.lower() if c.isascii() else fold(c)[:1] or c for c in text)
+    return "".join(map(_fold_letter, text))
+
+
+@lru_cache(maxsize=1024)
+def _fold_letter(letter: str) -> str:
+    return letter.lower() if letter.isascii() else fold(letter)[:1] or letter
 
 
 @dataclass(frozen=True)

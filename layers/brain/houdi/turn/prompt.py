@@ -49,7 +49,8 @@ def build(ctx: Context) -> Request:
     turn.outside_in_history |= any(exchange.outside for exchange in earlier)
     usable = gate.usable_tools(ctx)
     declared = tools.declared(ctx, usable)
-    indexed = [action for action in usable if all(action.tool != tool.name for tool in declared)]
+    in_full = {tool.name for tool in declared}
+    indexed = [action for action in usable if action.tool not in in_full]
     lasting = (line for add in catalog_of(ctx.services).all(lambda feature: feature.instructions) for line in add(ctx))
     parts = [ctx.services.shared(instructions), *briefing.standing(ctx, shelf, summary.text), "\n".join(lasting)]
     system = "\n\n".join(filter(None, parts))
