@@ -9,8 +9,8 @@ import re
 from houdi_common.limits.host import MASK
 
 _NAME_ENDING = (
-    r"pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|psk|salt|auth)|secret|token|credentials?|clave|contrase[nñ]a|"
-    r"(?:[_.-]|api|access|secret|private|preshared|master|auth)key(?:_base|-data)?"
+    r"pass(?:word|wd|phrase)|(?:db|pg|smtp|admin|root)pass|(?<![a-z])(?:pass|pwd|psk|salt|auth)|secret|token|"
+    r"credentials?|clave|contrase[nñ]a|(?:[_.-]|api|access|secret|private|preshared|master|auth)key(?:_base|-data)?"
 )
 _ASSIGNMENT = re.compile(
     rf"""(?i)(?:{_NAME_ENDING})\d*(?:\\?["'])?\]?[ \t]*(?P<sign>=>|:=|=|:|(?<=["']),(?=[ \t]*["']))[ \t]*"""
@@ -34,6 +34,9 @@ _SHAPES = [
         r"(?:mysql|mariadb)[\w-]{0,10} [^\n|;]{0,200}?(?<= )-p(?P<secret>\S+)",
         r"(?:^|(?<=[:+-]))[ \t]*(?:requirepass|masterauth|password|auth_pass|wpa-psk|bindpw|rootpw)[ \t]+"
         r"(?P<secret>[^\s=:]\S*)[ \t\r]*$",
+        r"curl [^\n|;]{0,300}?(?<= )(?:-u|--user) [\"']?[^\s:]+:(?P<secret>[^\s\"']+)",
+        r"sshpass -p ?[\"']?(?P<secret>[^\s\"']+)",
+        r"name: \w*(?:PASSWORD|SECRET|TOKEN|_KEY)\r?\n\S*[ \t]+value: [\"']?(?P<secret>[^\s\"']+)",
         r"<(?i:password|secret|token|apikey)>(?P<secret>[^<\n]+)</",
         r"(?i:identified by|with password) '(?P<secret>[^'\n]+)'",
         r"(?P<secret>\$(?:[156y]|2[aby]|apr1|argon2id?)\$[\w./$=,+]{20,})",

@@ -95,8 +95,10 @@ def only_looks(commands: list[str]) -> bool:
         lines = parse_plan(commands)
     except Unsupported:
         return False
-    scriptable = any(program.name in ("awk", "sed", "find") for line in lines for program in line.programs)
-    return readers.only_reads(lines) and not scriptable
+    # These read only because the kernel sees to it: given arguments, and left free, each can change something.
+    two_faced = ("awk", "sed", "find", "hostname", "date", "uniq", "tree")
+    programs = (program for line in lines for program in line.programs)
+    return readers.only_reads(lines) and not any(one.name in two_faced and one.words[1:] for one in programs)
 
 
 def profiles_folder(install: InstallSettings) -> Path:

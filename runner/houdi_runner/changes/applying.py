@@ -1,6 +1,7 @@
 """Making a change outside the workspace: copy, arm the deadline, write, run, check. Any failure goes to `reverting`."""
 
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -15,11 +16,12 @@ from houdi_runner import output
 from houdi_runner.changes import checking, keeper, reverting, syntax
 from houdi_runner.changes.drafting import Draft, draft
 from houdi_runner.changes.log import Beyond, Point
-from houdi_runner.config import RunnerSettings, state_of
+from houdi_runner.config import RunnerSettings, environment_of, state_of
 from houdi_runner.errors import Failed
 from houdi_runner.looks.hidden import HOST_COPIES
 from houdi_runner.looks.looking import run_freely
 from houdi_runner.performing import Machine, Task
+from houdi_runner.sandbox.client import PATH
 
 _ROOT_NEEDS_NO_SUDO = (
     'sudo() { while [[ $1 = -[nEHS] ]]; do shift; done; [[ $1 = -* ]] && set -- sudo "$@"; env "$@"; }'
@@ -48,6 +50,9 @@ def apply(task: Task, work: ApplyChange) -> Outcome:
     try:
         notes = _make(task, change, beyond, drafted, before, printed)
     except Failed as failure:
+        if not point.has_way_back:
+            story = f"{failure} No traía archivos ni rollback: lo que hayan hecho los comandos sigue así."
+            return reverting.conclude(machine, point, "failed", story, "\n".join([*printed, failure.output]))
         return reverting.revert(machine, point, str(failure), "\n".join([*printed, failure.output]), check_again=True)
     done = " ".join(["Apliqué el cambio" + (", y la comprobación pasó." if change.check else "."), *notes])
     if not drafted.must_confirm:
@@ -144,16 +149,27 @@ def _copy(machine: Machine, beyond: Beyond, drafted: Draft) -> None:
         raise Failed(f"No toqué nada, porque no pude programar la vuelta atrás: {reverting.cause_in(answer)}")
 
 
+def _as_the_commands_ran(machine: Machine) -> str:
+    """So that `~` and a relative path mean the same to a guard."""
+    given = environment_of(machine.settings)
+    own = {"HOME": given.get("HOME", "/root"), "PATH": f"{given.get('PATH', PATH)}:{PATH}"}
+    exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in own.items())
+    return f"{exports}cd {shlex.quote(str(machine.workspace.root))}\n"
+
+
 def _stage(machine: Machine, beyond: Beyond, drafted: Draft) -> Path:
     steps = "".join(f"(eval {shlex.quote(command)}) || failed=1\n" for command in beyond.rollback)
+    user = "" if machine.settings(RunnerSettings).houdi_enter_host else _as_the_commands_ran(machine)
     files = {
         "format": b"1\n",
         "keeper.sh": keeper.source().encode(),
-        "rollback.sh": f"{_ROOT_NEEDS_NO_SUDO}\nfailed=0\n{steps}exit $failed\n".encode(),
+        "rollback.sh": f"{_ROOT_NEEDS_NO_SUDO}\n{user}failed=0\n{steps}exit $failed\n".encode(),
     }
     for number, (path, file) in enumerate(drafted.files.items()):
         files |= {f"{number}.path": os.fsencode(path), f"{number}.new": file.after.data}
         files[f"{number}.seen"] = file.seen.encode()
+        if beyond.as_root and not file.needs_root:
+            files[f"{number}.owner"] = b"%d:%d" % (os.geteuid(), os.getegid())
     staged = Path(tempfile.mkdtemp(dir=machine.changes.folder))
     for name, data in files.items():
         (staged / name).write_bytes(data)
@@ -187,7 +203,9 @@ def _check_syntax(machine: Machine, name: str, script: str, beyond: Beyond, befo
     now = keeper.run(machine, script, as_root=keeper.can_be_root(machine))
     if now.code == 0:
         return ""
-    if before[name].code == 0 or any(path in now.text for path in beyond.paths):
+    same_complaint = re.sub(r"\d+", "", now.text) == re.sub(r"\d+", "", before[name].text)
+    about_ours = any(Path(path).name in now.text or path in name for path in beyond.paths)
+    if before[name].code == 0 or about_ours or not same_complaint:
         raise Failed(f"«{name}» rechazó la nueva configuración.", output=f"$ {name}\n{now.text}")
     return f"Ojo: «{name}» ya fallaba antes, por otro archivo, y sigue fallando."
 

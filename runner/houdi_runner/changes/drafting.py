@@ -23,6 +23,7 @@ class DraftFile:
     before: TextFile | None
     after: TextFile
     seen: str
+    needs_root: bool
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def draft(machine: Machine, change: Change) -> Draft:
             f"{marker} es un valor que oculté, no el real, y no lo escribo. Edita con old y new, sin tocarlo."
         )
     files: dict[str, DraftFile] = {}
-    needs_root = [_edit(machine, edit, files) for edit in change.files]
+    for edit in change.files:
+        _edit(machine, edit, files)
     for path, file in list(files.items()):
         if file.before == file.after:
             del files[path]
@@ -62,16 +64,15 @@ def draft(machine: Machine, change: Change) -> Draft:
     must_confirm = change.confirm or area is not None
     guarded = must_confirm and keeper.has_systemd(machine) and keeper.can_be_root(machine)
     diff = "".join(_diff(machine, path, file) for path, file in files.items())
-    return Draft(files, any(needs_root) or guarded, area, must_confirm, guarded, diff)
+    return Draft(files, any(file.needs_root for file in files.values()) or guarded, area, must_confirm, guarded, diff)
 
 
-def _edit(machine: Machine, edit: FileEdit, files: dict[str, DraftFile]) -> bool:
-    """Whether it takes sudo."""
+def _edit(machine: Machine, edit: FileEdit, files: dict[str, DraftFile]) -> None:
     path, data, as_root = _read(machine, edit.path)
     if path not in files:
         before = None if data is None else TextFile.of(path, data)
         seen = "" if data is None else hashlib.sha256(data).hexdigest()
-        files[path] = DraftFile(before, before or TextFile(path), seen)
+        files[path] = DraftFile(before, before or TextFile(path), seen, as_root)
     file = files[path]
     if edit.content is not None:
         mark = "\ufeff" * file.after.text.startswith("\ufeff")
@@ -86,7 +87,6 @@ def _edit(machine: Machine, edit: FileEdit, files: dict[str, DraftFile]) -> bool
         )
     else:
         file.after = file.after.replacing(edit.old, edit.new)
-    return as_root
 
 
 def _read(machine: Machine, name: str) -> tuple[str, bytes | None, bool]:
@@ -98,7 +98,8 @@ def _read(machine: Machine, name: str) -> tuple[str, bytes | None, bool]:
         answer = keeper.Keeper(machine, "-", as_root)("read", name, str(limits.CHANGE_FILE_BYTES + 1))
         if answer.code != 0:
             break
-        path, kind, content = (os.fsdecode(answer.raw) + "\n").split("\n", 2)
+        _, said, _ = os.fsdecode(answer.raw).split("\0")  # Around it there may be warnings of sudo's or of bash's.
+        path, kind, content = f"{said}\n".split("\n", 2)
         if machine.sandbox.is_hidden(machine.view, path, on_host=on_host):
             raise Refused(f"«{path}» está oculto, y no lo edito con files. Se puede con un comando aprobado.")
         if kind == "odd":

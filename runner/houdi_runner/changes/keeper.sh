@@ -3,8 +3,9 @@
 # Python. Usage: keeper.sh OPERATION FOLDER [ARGUMENTS]
 #
 # The folder, in format 1, has for file N: N.path, N.new, N.old (unless the file is new), N.made (the folders made for
-# it), N.in-place, and N.after (its digest when the change was kept). The state is the name of the one file state.*,
-# so that changing it is atomic and takes no space:
+# it), N.owner (of a new file that root need not own), N.in-place, N.seen (its digest before) and N.after (when the
+# change was kept). The state is the name of the one file state.*, so that changing it is atomic and
+# takes no space:
 #
 #     copied -> open -> kept                          An undo goes from kept to open.
 #                 \---> restored -> rolling -> reverted | failed      (these three only under a guard)
@@ -47,9 +48,11 @@ overwrite() { dd if="$1" of="$path" conv=notrunc,fsync status=none && truncate -
 copy_one() {
     local missing=${path%/*}
     [ "$(digest "$path")" = "$(<"$n.seen")" ] || { echo "$path" && return $STALE; }
+    digest "$n.new" >"$n.after" || return # Now, since the disk may be full by the time that it is kept.
     if [ ! -e "$path" ]; then
         while [ -n "$missing" ] && [ ! -e "$missing" ]; do echo "$missing" && missing=${missing%/*}; done >"$n.made"
         (umask 022 && mkdir -p "${path%/*}/" && cat "$n.new" >"$new") || return
+        [ ! -e "$n.owner" ] || { cat "$n.made" && echo "$new"; } | xargs -rd '\n' chown -h "$(<"$n.owner")" || return
         case $path in /etc/sudoers.d/*) chmod 440 "$new" ;; esac
         sync "$new"
         return
@@ -86,7 +89,7 @@ restore_one() {
 
 clear_beside() { rm -f "$old" "$new"; }
 clear_made() { [ ! -s "$n.made" ] || xargs -d '\n' rmdir <"$n.made" 2>/dev/null || :; }
-seal_one() { digest "$path" >"$n.after"; }
+seal_one() { digest "$path" | dd of="$n.after" conv=notrunc status=none; }
 is_as_left() { [ "$(digest "$path")" = "$(<"$n.after")" ] || { echo "$path" && return $STALE; }; }
 ready_old() {
     [ -e "$n.old" ] || return 0
@@ -149,13 +152,13 @@ guard() {
 umask 077
 case $operation in
 read) # PATH LIMIT: its real path, who can write it, and its content.
-    path=$(realpath -m -- "$1") && printf '%s\n' "$path" || exit
+    path=$(realpath -m -- "$1") && printf '\0%s\n' "$path" || exit
     nearest=$path
     while [ ! -e "$nearest" ] && [ -n "$nearest" ]; do nearest=${nearest%/*}; done
     if [ ! -w "${nearest:-/}" ] || [ ! -r "${nearest:-/}" ]; then echo denied
     elif [ ! -e "$path" ]; then [ -d "${nearest:-/}" ] && echo absent || echo odd
     elif [ -f "$path" ]; then echo file && head -c "$2" "$path" | base64
-    else echo odd; fi
+    else echo odd; fi && printf '\0'
     ;;
 copy) # STAGED: a folder with what the runner made ready.
     mkdir -p -m 711 "${folder%/*}" "$folder" && : >"$folder/state.copied" && cp "$1"/* "$folder/" && each copy_one &&

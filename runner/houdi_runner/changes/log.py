@@ -65,6 +65,8 @@ class Point(Record):
     differences: list[Difference] = Field(default_factory=list)
     size: int = 0
     under_way: bool = False
+    passed_over: bool = False
+    """An undo left some of its paths alone. Its copies stay, for one that asks for it by name."""
     why_not: str = ""
     """Why it cannot be undone, if it has neither copies nor `beyond`."""
     beyond: Beyond | None = None
@@ -84,7 +86,7 @@ class Point(Record):
     @property
     def is_in_effect(self) -> bool:
         outcome = self.beyond and self.beyond.outcome
-        return self.beyond is None or not outcome or outcome.state in ("kept", "unconfirmed", "stuck")
+        return self.beyond is None or not outcome or outcome.state in ("kept", "failed", "unconfirmed", "stuck")
 
     @property
     def has_way_back(self) -> bool:

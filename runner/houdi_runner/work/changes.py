@@ -61,7 +61,7 @@ def settle(task: Task, work: SettleChange) -> Outcome:
 @performs(Undo)
 def undo_last(task: Task, work: Undo) -> Undone:
     """In the workspace. Anything else it only names, for the brain to ask about."""
-    points = task.machine.changes.undoable()
+    points = [point for point in task.machine.changes.undoable() if not point.passed_over]
     if not points:
         kept = f"Guardo los del workspace por {limits.UNDO_HOURS} horas, y los demás por {limits.CHANGE_DAYS} días."
         raise Failed(f"{task.machine.changes.news()} No hay nada que deshacer. {kept}".strip())
@@ -71,6 +71,10 @@ def undo_last(task: Task, work: Undo) -> Undone:
     obstacle = "" if last.has_way_back else f"Lo último ({last.what}) no se puede deshacer: {_why_not(last)}."
     if (candidate := next((point for point in reversed(points) if point.has_way_back), None)) is None:
         raise Failed(obstacle)
+    if not obstacle and task.machine.changes.clock() - candidate.at > limits.UNDO_HOURS * 3600:
+        obstacle = (
+            f"No hice nada en las últimas {limits.UNDO_HOURS} horas, y de antes solo guardo los cambios con diff."
+        )
     return Undone(
         id=candidate.name, what=candidate.what, only_named=True, beyond=bool(candidate.beyond), story=obstacle
     )
@@ -99,7 +103,8 @@ def _undo_in_workspace(task: Task, point: Point) -> Undone:
         if point.under_way or log.find(point.name) is None:
             raise Failed(f"Eso ({point.what}) todavía está en curso. Espera a que termine, o detenlo con /kill.")
         undone = restore(task.machine.workspace, point, log.folder / (point.folder or ""))
-        log.drop(point)
+        point.passed_over = bool(undone.kept)
+        log.put(point) if point.passed_over else log.drop(point)
     return undone
 
 

@@ -151,6 +151,8 @@ def make_folder(task: Task, job: work.MakeFolder) -> Changed:
 
 def _save(task: Task, verb: str, path: Path, file: TextFile, *, replace: bool) -> Changed:
     workspace, data = task.machine.workspace, file.data
+    if limits.MASK in file.text:
+        raise Refused(f"{limits.MASK} es un valor que oculté, no el real, y no lo escribo. Edita solo lo que cambia.")
     with explaining(path):
         existing = workspace.status(path)
         if existing and stat.S_ISDIR(existing.st_mode):

@@ -6,8 +6,9 @@ from houdi_common.jobs import Work
 from houdi_common.records import Record
 from houdi_common.work.workspace import Undone
 
-State = Literal["untouched", "kept", "unconfirmed", "reverted", "half_reverted", "stuck"]
-"""`half_reverted`: the files are back, and the rollback failed or its outcome is unknown. `stuck`: they are not."""
+State = Literal["untouched", "kept", "failed", "unconfirmed", "reverted", "half_reverted", "stuck"]
+"""`failed`: it had nothing to revert with. `half_reverted`: the files are back, and the rollback failed or its outcome
+is unknown. `stuck`: they are not back."""
 
 
 class FileEdit(Record):

@@ -31,7 +31,9 @@ def test_a_good_change_is_shown_kept_listed_and_undone(world, server):
     assert "Corrijo el puerto." in (listed := world.send("¿qué cambió ayer?")) and "**aplicado**" in listed
     assert "+port = 8000" in world.send("/changes 1")
     assert "ningún cambio hoy" in world.send("/changes hoy")
-    assert "Deshice" in world.send("/undo")
+    world.wait(60)
+    assert "últimas 24 horas" in world.send("/undo")
+    assert "Deshice" in world.send("sí")
     assert (server.files, server.marked) == (before, ["reload", "back"])
     assert "**deshecho**" in world.send("/changes")
 
@@ -66,6 +68,12 @@ def test_a_failed_command_ends_it_and_a_failed_rollback_is_told(server):
     assert (server.files, server.marked) == (before, ["back"])
     for said in ("falló con el código 3", "motivo", "el rollback falló en «false»"):
         assert said in done
+
+
+def test_commands_that_failed_with_no_way_back_are_not_called_reverted(world, server):
+    assert "sigue así" in server.apply(files=[], commands=[server.mark("hecho"), "false"])
+    assert "**falló, sin vuelta atrás**" in world.send("/changes")
+    assert "no se puede deshacer" in world.send("/undo")
 
 
 @pytest.mark.both_backends

@@ -133,3 +133,19 @@ def test_a_name_in_latin_1_can_be_listed_moved_and_deleted(world):
     approved(world, "/workspace rm 1")
     world.send("/workspace mv niño.txt chico.txt")
     assert names(world.workspace) == ["chico.txt"]
+
+
+def test_an_undo_that_could_not_restore_keeps_its_copy(world):
+    (world.workspace / "a.txt").write_text("valioso")
+    approved(world, "/workspace rm a.txt")
+    world.wait(1)
+    world.send("/mkfile a.txt otro")
+    world.send("/changes")
+    assert "No toqué" in world.send("/undo 2")
+    world.send("/undo")
+    world.send("/undo 2")
+    assert (world.workspace / "a.txt").read_text() == "valioso"
+
+
+def test_a_masked_secret_is_not_written_back(world):
+    assert "no lo escribo" in world.send(f"/mkfile .env CLAVE={limits.MASK}")

@@ -89,10 +89,13 @@ def _check_size(args: Changing) -> None:
 
 def apply(ctx: Context, args: Changing) -> Done | Instead:
     answers: dict[str, Outcome | Ended] = {}
+    answered_at: dict[str, float] = {}
     for name in ctx.host_names:
         answers |= ctx.on_hosts([name], ApplyChange(change=args.change, seen=args.seen[name]))
         if not _is(answers[name], "kept", "unconfirmed"):
             break
+        # This runs again as each host answers, and the earlier ones' time is running meanwhile.
+        answered_at[name] = ctx.turn.notes.setdefault(f"changed:{ctx.call.number}:{name}", {"at": ctx.now})["at"]
     done = _report(answers, ctx.host_names)
     waiting = {name: one for name, one in answers.items() if isinstance(one, Outcome) and one.state == "unconfirmed"}
     if not waiting:
@@ -100,7 +103,7 @@ def apply(ctx: Context, args: Changing) -> Done | Instead:
     confirming = Confirming(
         explanation=args.explanation,
         ids={name: outcome.id for name, outcome in waiting.items()},
-        seconds=min(outcome.seconds_left for outcome in waiting.values()),
+        seconds=min(answered_at[name] + outcome.seconds_left - ctx.now for name, outcome in waiting.items()),
         delicate=args.delicate,
         so_far=done.for_model or "",
     )

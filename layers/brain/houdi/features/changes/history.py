@@ -23,6 +23,7 @@ _SEARCHED = 200
 State = changes.State | Literal["undone", "unknown"]
 STATES: dict[State, str] = {
     "kept": "aplicado",
+    "failed": "falló, sin vuelta atrás",
     "unconfirmed": "sin confirmar",
     "reverted": "revertido",
     "half_reverted": "revertido a medias",

@@ -105,8 +105,8 @@ def _warnings(ctx: Context, plan: Plan, hosts: list[Host]) -> list[str]:
         return [*notes, _undo_note(ctx, plan, hosts)]
     notes += [f"Lo probé sin permiso para cambiar nada, y nada cambió. {plan.tried}"] * bool(plan.tried)
     script = "\n".join(plan.commands)
-    if limits.MASK in script:
-        raise Refusal(f"{limits.MASK} es un valor que oculté, no el real: no ejecuto un comando que lo lleve.")
+    if marker := next((marker for marker in (limits.MASK, "[secreto]") if marker in script), None):
+        raise Refusal(f"{plain(marker)} es un valor que oculté, no el real: no ejecuto un comando que lo lleve.")
     if ctx.call.asked_by == "model" and (area := delicate.of_command(script)):
         raise Refusal(
             f"Eso toca {area}, y un error podría dejar el equipo inaccesible. No lo ejecuté: hazlo con apply_change, "
