@@ -32,16 +32,18 @@ def talker(houdi):
 
 def latencies(*installs):
     """By kind of message, the median of each install. They take turns, so that all meet the same noise."""
-    talkers, words = [talker(houdi) for houdi in installs], random.Random(1)
+    words = random.Random(1)
 
     def medians(texts):
         texts = list(texts)
-        return in_turns([lambda n, say=say: say(texts[n]) for say in talkers], TIMES, warm_up=WARM_UP)
+        return in_turns([lambda n, say=say: say(texts[n]) for say in map(talker, installs)], TIMES, warm_up=WARM_UP)
 
     numbers = range(WARM_UP + TIMES)
     figures = {"command": medians("/status" for _ in numbers)}
     figures["reminder"] = medians(f"recordame mañana a las 10 pagar la cuenta {n}" for n in numbers)
     assert not any(houdi.model.prompts for houdi in installs)
+    for houdi in installs:
+        houdi.follow(houdi.say("explícame algo", chatId=2))  # An idle connection would not outlast the import.
     figures["chat"] = medians(f"explícame {data.sentence(words, 6)}" for _ in numbers)
     return figures
 
@@ -84,7 +86,7 @@ def measure_scale():
             empty.start("up")
             full.start("up")
             figures = latencies(empty, full)
-            assert "Recuerdos que podrían servir" in full.model.prompts[0].last
+            assert "Recuerdos que podrían servir" in full.model.prompts[1].last
         for kind, (before, after) in figures.items():
             yield (
                 f"{own:,} of the turns in this chat: {kind}",
