@@ -121,7 +121,10 @@ def test_what_people_kept_is_there(upgraded):
 
     upgraded.model.will("Hecho.")
     upgraded.send("zarandea el chirimbolo naranja")
-    assert "shell" in upgraded.send("/intentstats 1")
+    (routed,) = (
+        row.data for row in upgraded.ports.store.export() if "guess" in row.data and "naranja" in row.data["text"]
+    )
+    assert (routed["guess"]["domain"], routed["guess"]["version"][:3]) == ("shell", "rv-")
 
 
 def test_its_backup_is_restored(stored, world):

@@ -74,7 +74,8 @@ class Profile(Record):
             if program.name != "cd" and not self.allows(program.name):
                 bare = PurePosixPath(program.name).name
                 hint = f" Escribe solo «{bare}», sin ruta." if self.allows(bare) else " /policy muestra cuáles sí."
-                raise NeedsBash(f"El perfil {self.name} no permite el programa «{program.name}».{hint}")
+                refusal = Unsupported if self.allows(bare) else NeedsBash
+                raise refusal(f"El perfil {self.name} no permite el programa «{program.name}».{hint}")
 
     def only_reads(self, lines: list[CommandLine]) -> bool:
         return all(self._only_reads(program) for line in lines for program in line.programs)

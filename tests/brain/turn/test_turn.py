@@ -67,8 +67,9 @@ def test_a_model_that_never_stops_calling_is_answered_for(world):
 )
 def test_the_models_mistakes_go_back_to_the_model(world, wrong, told):
     world.model.will(wrong, "Me corrijo.")
-    assert world.send("/shell haz algo").replies == ["Me corrijo."]
-    assert told in world.model.prompts[-1].last
+    *offers, answer = world.send("/shell haz algo").replies
+    assert answer == "Me corrijo." and told in world.model.prompts[-1].last
+    assert ["/agent set sysadmin" in offer for offer in offers] == [True] * ("variables" in told or "python3" in told)
 
 
 def test_long_output_goes_to_blobs_and_the_model_gets_its_head_and_tail(world):

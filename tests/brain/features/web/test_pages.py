@@ -75,7 +75,7 @@ def test_a_link_to_a_pdf_is_fetched_once_and_read_on_the_runner(world, web):
 
     assert "La inflación bajó" in world.send(f"/webopen {url}")
     assert len(web.requests) == 1
-    assert "escaneado" in world.send("/webopen " + web.serve("/bajar", pdf(None), "application/octet-stream"))
+    assert "no tiene texto" in world.send("/webopen " + web.serve("/bajar", pdf(None), "application/octet-stream"))
 
 
 def test_webask_reads_the_sources_and_numbers_them(world, web):
