@@ -87,6 +87,7 @@ restore_one() {
     fi
 }
 
+restore_in_etc() { [[ $path != /etc/* ]] || restore_one; } # Other disks are not mounted yet.
 clear_beside() { rm -f "$old" "$new"; }
 clear_made() { [ ! -s "$n.made" ] || xargs -d '\n' rmdir <"$n.made" 2>/dev/null || :; }
 seal_one() { digest "$path" | dd of="$n.after" conv=notrunc status=none; }
@@ -111,17 +112,18 @@ restore() {
 
 postpone() { echo "$(</proc/sys/kernel/random/boot_id) $(($(now) + $1))" | dd of="$folder/deadline" conv=notrunc,fsync status=none; }
 
-# Two units. One waits for the deadline. The other puts the files back early in a boot, before fstab or the network's
-# settings are read; the first then sees that the boot is another, and runs the rollback.
+# Two units. One waits for the deadline. The other puts /etc back early in a boot, before anything is mounted or the
+# network's settings are read; the first then sees that the boot is another, and does the rest.
 arm() {
-    local keeper="/bin/bash $folder/keeper.sh"
+    local keeper="/bin/bash $folder/keeper.sh" early=local-fs-pre.target
+    [ "$(stat -c %m "$folder")" = / ] || early=local-fs.target # Its own disk must be mounted first.
     postpone "$1" || return
     printf '%s\n' "[Unit]" "Description=Houdi: revierte un cambio si nadie lo confirma" "After=network.target" \
         "StartLimitIntervalSec=0" "[Service]" "ExecStart=$keeper guard $folder" "Restart=on-failure" "RestartSec=2" \
         "KillMode=process" "[Install]" "WantedBy=multi-user.target" >"/etc/systemd/system/$unit.service" &&
         printf '%s\n' "[Unit]" "Description=Houdi: restaura al arrancar un cambio sin confirmar" \
             "DefaultDependencies=no" "After=systemd-remount-fs.service" \
-            "Before=local-fs.target network-pre.target nftables.service" "RequiresMountsFor=$folder" "[Service]" \
+            "Wants=$early" "Before=$early network-pre.target nftables.service" "RequiresMountsFor=$folder" "[Service]" \
             "Type=oneshot" "ExecStart=$keeper boot $folder" "[Install]" "WantedBy=sysinit.target" \
             >"/etc/systemd/system/$unit-boot.service" &&
         chmod 644 "/etc/systemd/system/$unit"{,-boot}.service && systemctl -q enable "$unit"{,-boot}.service &&
@@ -183,6 +185,6 @@ reopen)
     each ready_old && become open || { each clear_beside regardless; exit 1; }
     ;;
 guard) guard ;;
-boot) lock && [ "$(state)" = open ] && restore && systemctl daemon-reload; exit 0 ;;
+boot) lock && [ "$(state)" = open ] && { each restore_in_etc regardless; systemctl daemon-reload; }; exit 0 ;;
 discard) disarm; rm -rf "$folder" ;;
 esac

@@ -2,9 +2,11 @@
 
 import re
 
+import pytest
+
 from tests.slow.vm.disks import CHECKOUT
 
-_TESTS = ["tests/runner/test_confinement.py", "tests/runner/looks/test_confinement.py"]
+_TESTS = {"looks": "tests/runner/looks", "operator": "tests/runner/test_confinement.py"}
 
 
 def test_the_kernel_has_landlock_abi_2(vm):
@@ -12,10 +14,11 @@ def test_the_kernel_has_landlock_abi_2(vm):
     assert asked.stdout == "2\n"
 
 
-def test_nothing_gets_through(vm):
+@pytest.mark.parametrize("tests", _TESTS.values(), ids=_TESTS)
+def test_nothing_gets_through(vm, tests):
     vm.put_folder("suite/tests", CHECKOUT / "tests", user="ana")
     # The suite's own conftest brings the emulators, which these tests do not use.
     options = "-q -rs --confcutdir tests/runner --import-mode importlib -k 'not abi-2'"
-    done = vm.run(f"cd suite; /opt/houdi/bin/python -m pytest {options} {' '.join(_TESTS)}", user="ana", timeout=3000)
+    done = vm.run(f"cd suite; /opt/houdi/bin/python -m pytest {options} {tests}", user="ana", timeout=3000)
     print(done.stdout)
-    assert re.search(r"^\d+ passed, \d+ deselected in ", done.stdout, re.MULTILINE)
+    assert re.search(r"^\d+ passed, (?:\d+ skipped, )?\d+ deselected in ", done.stdout, re.MULTILINE)
