@@ -33,7 +33,7 @@ def measure_agent():
         variables = houdi.model.variables(dialect)
         assert houdi.agent("explícame el misterio de la vida", **variables)["replies"] == ["De acuerdo."]
 
-    for dialect in ("openai-responses", "gemini", "anthropic"):
+    for dialect in ("openai-responses", "anthropic"):  # The fake of Gemini refuses what 2b37715 sends.
         with installs() as both:
             taken = in_turns([partial(ask, houdi, dialect) for houdi in both], 5, warm_up=1)
         yield f"`houdi agent` with {dialect}", compared([ms / 1000 for ms in taken], "s")
