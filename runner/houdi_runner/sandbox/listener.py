@@ -30,6 +30,7 @@ class Call:
         self._listener = listener
         self._id, self.pid, _, number, _, _, *self.arguments = _REQUEST.unpack(buffer)
         self.name = seccomp.names()[number]
+        self._texts: dict[int, str] = {}
 
     def number(self, place: int) -> int:
         return ctypes.c_int(self.arguments[place]).value
@@ -43,7 +44,9 @@ class Call:
             os.close(memory)
 
     def text(self, place: int) -> str:
-        return os.fsdecode(self.memory(place, _PATH_MAX).partition(b"\0")[0]) if self.arguments[place] else ""
+        if self.arguments[place] and place not in self._texts:
+            self._texts[place] = os.fsdecode(self.memory(place, _PATH_MAX).partition(b"\0")[0])
+        return self._texts.get(place, "")
 
     def path(self, folder: int | None, place: int | None) -> str:
         """A name by which the supervisor reaches the same file. `folder` and `place` are among the arguments."""

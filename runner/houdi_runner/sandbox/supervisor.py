@@ -28,6 +28,8 @@ _LOOK_MODULE = "houdi_runner.sandbox.look"
 _TICK_SECONDS = 0.1
 _TERM_SECONDS = 0.5
 _KILL_SECONDS = 1.0
+_DYING_SECONDS = 0.02
+"""Usually only the worker is left, and reading all of /proc would take longer than its exit."""
 
 
 def launch_forever() -> None:
@@ -203,9 +205,10 @@ class _Plan:
             give_up = time.monotonic() + seconds
             with suppress(OSError):
                 os.killpg(self._worker, signal_)
+            search_from = time.monotonic() + _DYING_SECONDS
             while _reap() and time.monotonic() < give_up:
-                time.sleep(0.001)
-                for pid in _descendants() if _reap() else ():
+                time.sleep(0.0005)
+                for pid in _descendants() if time.monotonic() >= search_from else ():
                     with suppress(OSError):  # By group where it can, so that one that keeps forking is caught.
                         os.killpg(os.getpgid(pid), signal_) if os.getsid(pid) == self._worker else os.kill(pid, signal_)
 

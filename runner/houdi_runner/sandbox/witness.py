@@ -40,6 +40,8 @@ _ALTERS: dict[str, _Place] = {
 _PROCESS_SECRETS = re.compile(r"/proc/(\d+)/(?:task/\d+/)?(?:environ|mem)")
 _NAME_SERVICES = ("/var/run/nscd/", "/run/systemd/userdb/", "/run/systemd/resolve/", "/var/lib/sss/", "/dev/log")
 """The C library tries these by itself, and does without."""
+_EVERY_PROGRAM_OPENS = ("/lib/", "/usr/lib/", "/usr/share/locale/", "/etc/ld.so.cache")
+"""Most of what a look opens, and not worth the time of a note."""
 _ALWAYS_LISTED = ("ps", "top", "pgrep", "pidof", "w")
 """They open every process's environment, needed or not."""
 
@@ -90,6 +92,8 @@ class Witness:
         return not stat.S_ISFIFO(os.stat(path).st_mode)  # A read-only mount does not stop a write to one.
 
     def _reading(self, call: Call, name: str) -> None:
+        if name.startswith(_EVERY_PROGRAM_OPENS):
+            return
         if name.startswith("/proc/") and not name.startswith(f"/proc/{call.pid}/"):
             found = _PROCESS_SECRETS.fullmatch(name)
             if found and os.getsid(int(found[1])) != self._session and _program(call) not in _ALWAYS_LISTED:
