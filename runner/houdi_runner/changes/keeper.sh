@@ -185,6 +185,10 @@ reopen)
     each ready_old && become open || { each clear_beside regardless; exit 1; }
     ;;
 guard) guard ;;
-boot) lock && [ "$(state)" = open ] && { each restore_in_etc regardless; systemctl daemon-reload; }; exit 0 ;;
+boot) # The mounts were already planned from the changed fstab, so they are planned again.
+    lock && [ "$(state)" = open ] || exit 0
+    each restore_in_etc regardless
+    systemctl daemon-reload && systemctl start --no-block local-fs.target
+    ;;
 discard) disarm; rm -rf "$folder" ;;
 esac
