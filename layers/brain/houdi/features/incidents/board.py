@@ -3,7 +3,7 @@
 Only steps in `board_chat(person)` open or close one, so two failures with one cause can never race into two incidents.
 """
 
-from functools import cached_property
+from functools import cache, partial
 
 from houdi.base.ids import short_id
 from houdi.base.markdown import code
@@ -62,6 +62,8 @@ class Board:
         self._step, self._person, self._now = step, person, step.now
         self.open = open_incidents(step, person)
         self._touched: dict[str, Incident] = {}
+        # Not `cached_property`: on Python 3.11 its lock would make every board wait for one slow read.
+        self._silences_of = cache(partial(silences_of, step))
 
     @property
     def is_full(self) -> bool:
@@ -130,13 +132,13 @@ class Board:
                 incident.timer = step.arm(board_chat(self._person), review, due)
                 step.put(incident.key, incident)
 
-    @cached_property
+    @property
     def _silences(self) -> list[Silence]:
-        return [*silences_of(self._step, self._person), *self._restarts]
+        return [*self._silences_of(self._person), *self._restarts]
 
-    @cached_property
+    @property
     def _restarts(self) -> list[Silence]:
-        return silences_of(self._step, EVERYONE)
+        return self._silences_of(EVERYONE)
 
     def _find(self, source: str) -> tuple[Incident, Member] | None:
         return next(((each, m) for each in self.open for m in each.failing if m.source == source), None)
