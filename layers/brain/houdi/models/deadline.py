@@ -91,8 +91,8 @@ def within(seconds: float, call: Callable[[OnText], T], on_text: OnText, is_stop
 
 def pause_for(seconds: float, is_stopped: IsStopped) -> None:
     """Raises `ModelError` once it is stopped."""
-    until = time.monotonic() + seconds
-    while (left := until - time.monotonic()) > 0:
-        time.sleep(min(left, limits.STOP_CHECK_SECONDS))
+    while seconds > 0:
+        time.sleep(min(seconds, limits.STOP_CHECK_SECONDS))
+        seconds -= limits.STOP_CHECK_SECONDS
         if is_stopped():
             raise stopped()
