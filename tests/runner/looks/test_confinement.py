@@ -147,7 +147,7 @@ def test_real_bash_works_and_is_refused_nothing(server):
     diff <(seq 2) $TMPDIR/n && cat <<END > /dev/stderr
 $(sudo -n wc -l < $TMPDIR/n)
 END
-    ps aux > /dev/null; ls -l /etc > /dev/null; df > /dev/null; pgrep -f 'wc -[l]' || python3 -c 'import json; print(3)'
+    ps aux > /dev/null; ls -l /etc > /dev/null; df > /dev/null; pgrep -f "$TMPDIR/nobody" || python3 -c 'print(3)'
     echo $TMPDIR"""
     *printed, scratch = server.look(script).split()
     assert (printed, server.denied) == (["2", "3"], [])
