@@ -71,20 +71,22 @@ def runner_in(vm, brain, who="root"):
 
     `who` is a user, or `container`.
     """
-    given = brain.runner_file() | {"HOUDI_SECURITY_PROFILE": "full-control"}
+    user = "root" if who == "container" else who
+    home = vm.run("echo ~/.local/share/houdi", user=user).stdout.strip()
+    given = brain.runner_file() | {"HOUDI_SECURITY_PROFILE": "full-control", "HOUDI_HOME": home}
     given["AWS_ENDPOINT_URL"] = vm.reach(given["AWS_ENDPOINT_URL"])
     variables = [f"{name}={value}" for name, value in given.items()]
-    user = "root" if who == "container" else who
     start = f"{ENTERING} -e {' -e '.join(variables)} vacia" if who == "container" else f"env {' '.join(variables)}"
+    vm.run(f"mkdir -p {home}", user=user)
     vm.run(f"systemd-run --unit=runner --uid={user} {start} /opt/houdi/bin/python -m houdi_runner")
 
     def has_spoken():
         time.sleep(2)
         vm.run("systemctl is-active runner || ! journalctl -u runner -n 30")
-        return vm.run(f"ls ~{user}/.local/share/houdi/runners/*/beat", check=False).returncode == 0
+        return vm.run(f"ls {home}/runners/*/beat", check=False).returncode == 0
 
     try:
         eventually(has_spoken, 300)
         yield
     finally:
-        vm.run(f"systemctl stop runner; systemctl reset-failed runner; rm -r ~{user}/.local/share/houdi", check=False)
+        vm.run(f"systemctl stop runner; systemctl reset-failed runner; rm -r {home}", check=False)
