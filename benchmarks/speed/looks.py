@@ -8,6 +8,7 @@ from contextlib import closing
 from benchmarks.speed.setting import folder
 from houdi_common.local import open_ports
 from houdi_common.settings import Settings
+from houdi_runner.config import environment_of
 from houdi_runner.looks.looking import look
 from houdi_runner.machine import open_machine
 from houdi_runner.sandbox.client import PATH
@@ -33,8 +34,9 @@ def measure():
 
 
 def _both(machine, script):
+    environment = environment_of(machine.settings) | {"PATH": PATH}  # A look's own: each program loads its locale.
     started = time.perf_counter()
-    bare = subprocess.run(["bash", "-c", script], stdin=subprocess.DEVNULL, capture_output=True, env={"PATH": PATH})
+    bare = subprocess.run(["bash", "-c", script], stdin=subprocess.DEVNULL, capture_output=True, env=environment)
     between = time.perf_counter()
     seen = look(machine, script)
     ended = time.perf_counter()

@@ -8,7 +8,7 @@ from houdi.channels.bridge import Bridge
 from houdi.channels.bridge_types import Post
 from houdi_cli.engine import Engine
 from houdi_common.settings import Settings, read_env_file
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 
 def test_three_runners_fan_out_and_one_dies_and_returns_with_no_model(houdi, backend):

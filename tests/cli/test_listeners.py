@@ -10,7 +10,7 @@ from houdi_cli.listeners import telegram as polling
 from tests.support.chats import text_of
 from tests.support.slack import APP_TOKEN, FakeSlack, FakeSocket
 from tests.support.telegram import FakeTelegram, error
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 
 @pytest.mark.parametrize("command", [("up", "--no-runner"), ("dev",)], ids=["up", "dev"])

@@ -16,7 +16,7 @@ import pytest
 from houdi_common.bundled import bundled
 from tests.brain.turn.test_control import sleepers
 from tests.brain.turn.test_main_job import script_treasure_hunt
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 
 def test_agent_does_the_main_job_with_nothing_else_running(houdi):

@@ -7,7 +7,7 @@ import pytest
 
 from houdi_common.limits import core as limits
 from houdi_common.ports import ABSENT, INBOX, TIMERS, Check, Conflict, Delete, Key, Put, TooLarge, dead_letters
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.both_backends
 A, B = Key("p", "a"), Key("p", "b")

@@ -7,7 +7,7 @@ from houdi_common.work.commands import RunPlan
 from houdi_common.work.workspace import Download, Remove
 from houdi_runner.config import runner_variables
 from houdi_runner.machine import check_layout
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 
 @pytest.mark.parametrize(

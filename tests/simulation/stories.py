@@ -181,7 +181,7 @@ def watch(person):
     yield "Ya no vigilo"
     yield
     person.may_recur.update(person.told("No puedo revisar"))
-    for pattern in ("Vigilancia", "Alerta", "Volvió a la normalidad"):
+    for pattern in ("Vigilancia", "^Alerta", "Volvió a la normalidad"):
         person.told_once(pattern)
 
 
@@ -207,7 +207,7 @@ def remedy(person):
     history = yield "Incidentes"
     yield
     person.may_recur.update(person.told("No puedo revisar"))
-    for pattern in ("Alerta", "Volvió a la normalidad"):
+    for pattern in ("^Alerta", "Volvió a la normalidad"):  # One left unattended is quoted again.
         person.told_once(pattern)
     require(history.text.count("resuelto") == 1, f"the incidents are {history.text}")
     require(_runs(person) <= REMEDY_ATTEMPTS, f"the remedy ran {_runs(person)} times")

@@ -17,7 +17,8 @@ from tests.simulation.people import AGAIN
 from tests.simulation.stories import ASKS, LATE, NOT_RUN, UNKNOWN
 from tests.support.http import HANG_UP
 from tests.support.telegram import FakeTelegram
-from tests.support.world import OWNER_ID, eventually
+from tests.support.waiting import eventually
+from tests.support.world import OWNER_ID
 
 KILLS = int(os.environ.get("KILLS", "3"))
 

@@ -2,7 +2,8 @@
 
 import time
 
-from tests.support.world import RUNNER_KEY, World, eventually
+from tests.support.waiting import eventually
+from tests.support.world import RUNNER_KEY, World
 
 
 class RemoteWorld(World):

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from houdi_common.ports import RESULTS
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 SUPPORT = Path(__file__).parent
 

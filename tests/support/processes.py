@@ -10,7 +10,8 @@ from pathlib import Path
 
 import httpx
 
-from tests.support.world import TOKEN, eventually
+from tests.support.waiting import eventually
+from tests.support.world import TOKEN
 
 _FAULT = re.compile("Traceback|Houdi falló por un error interno")
 

@@ -15,15 +15,15 @@ from houdi_runner.sandbox.reach import Reach, is_under
 _OWNING_USER_NAMESPACE = 0xB701
 
 
-def covers(reach: Reach, bind: str) -> list[str]:
-    """Arguments that show what `reach` allows through the option `bind`, and cover the rest."""
+def _covers(reach: Reach) -> list[str]:
+    """Arguments that show what `reach` allows, and cover the rest."""
     arguments = []
     for path, allowed in sorted(reach.rules.items()):
         inherited = path != "/" and reach.allows(os.path.dirname(path))
         if allowed == inherited or not os.path.exists(path):
             continue
         if allowed:
-            arguments += [bind, path, path]
+            arguments += ["--ro-bind", path, path]
         elif path == "/dev":
             arguments += ["--dev", path]
         else:
@@ -32,9 +32,9 @@ def covers(reach: Reach, bind: str) -> list[str]:
 
 
 def enter(program: str, reach: Reach, writable: list[str]) -> None:
-    own = Reach([], [])
-    own.rules = {path: allowed for path, allowed in reach.rules.items() if not _is_device(path)} | {"/dev": False}
-    view = covers(own, "--ro-bind")
+    own = Reach([], ["/dev"])
+    own.rules |= {path: allowed for path, allowed in reach.rules.items() if not _is_device(path)}
+    view = _covers(own)
     made = [view[place + 1] for place, word in enumerate(view) if word in ("--tmpfs", "--dev")]
     if not own.allows("/"):
         view += [word for path in ("/bin", "/sbin", "/lib", "/lib64") for word in _same_link(path)]

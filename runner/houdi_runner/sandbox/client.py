@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -144,12 +144,12 @@ class Sandbox:
         touching: Touching | None = None,
     ) -> Run:
         """With `on_host`, it first leaves the runner's container for the host's namespaces."""
-        request = {
-            "lines": [asdict(line) for line in lines],
+        request: dict[str, object] = {
+            "lines": lines,
             "cwd": str(cwd),
             "environment": dict(environment),
             "timeout": timeout,
-            "confinement": confinement and asdict(confinement),
+            "confinement": confinement,
             "stop_on_failure": stop_on_failure,
             "on_host": on_host,
             "announces": touching is not None,
@@ -157,7 +157,7 @@ class Sandbox:
         started, outputs = time.monotonic(), [bytearray() for _ in lines]
         try:
             with self._supervisor(LOOK if confinement and confinement.view else PLAN) as supervisor:
-                supervisor.sendall(json.dumps(request).encode() + b"\n")
+                _ask(supervisor, request)
                 if stop:
                     stop.watch(supervisor)
                 ending = _follow(supervisor, outputs, printing, touching)
@@ -174,7 +174,7 @@ class Sandbox:
     def is_hidden(self, view: View, path: str, *, on_host: bool) -> bool:
         """Whether no look may read this real path, which need not exist."""
         with self._supervisor(LOOK) as supervisor:
-            supervisor.sendall(json.dumps({"view": asdict(view), "path": path, "on_host": on_host}).encode() + b"\n")
+            _ask(supervisor, {"view": view, "path": path, "on_host": on_host})
             return bool(_follow(supervisor, [bytearray()], None, None).get("hidden", True))
 
     @staticmethod
@@ -236,6 +236,10 @@ def why_no_landlock(error: int | None, release: str) -> str:
     if tuple(map(int, re.findall(r"\d+", release)[:2])) < (5, 13):
         return "el kernel no ofrece Landlock; hace falta Linux 5.13 o posterior."
     return "este kernel se compiló sin Landlock, como el de Raspberry Pi OS, o el contenedor no permite usarlo."
+
+
+def _ask(supervisor: socket.socket, request: Mapping[str, object]) -> None:
+    supervisor.sendall(json.dumps(request, default=vars).encode() + b"\n")
 
 
 def _follow(

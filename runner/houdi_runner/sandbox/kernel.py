@@ -5,6 +5,7 @@ import os
 import sys
 
 _libc = ctypes.CDLL(None, use_errno=True)
+_libc.syscall.argtypes = [ctypes.c_void_p] * 5  # A number, bytes or None: each fills a whole register.
 
 SET_PARENT_DEATH_SIGNAL = 1
 SET_CHILD_SUBREAPER = 36
@@ -26,7 +27,7 @@ def _checked(result: int) -> int:
 
 
 def syscall(number: int, *arguments: int | bytes | None) -> int:
-    return _checked(_libc.syscall(*(ctypes.c_long(a) if isinstance(a, int) else a for a in (number, *arguments))))
+    return _checked(_libc.syscall(number, *arguments, *(0,) * (4 - len(arguments))))
 
 
 def prctl(option: int, value: int) -> int:

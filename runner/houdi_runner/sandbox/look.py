@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from houdi_common.limits import host as limits
-from houdi_runner.sandbox import bubblewrap, kernel, landlock, reach
+from houdi_runner.sandbox import bubblewrap, kernel, landlock, reach, seccomp
 from houdi_runner.sandbox.listener import Call
 from houdi_runner.sandbox.probes import catalog, running
 from houdi_runner.sandbox.probes.options import Caller, Denied
@@ -25,6 +25,9 @@ def _script(name: str) -> str:
 
 
 _STAND_IN, _SUDO = _script("stand-in.sh"), _script("sudo.sh")
+_FILTERS = {lists: seccomp.Filter(witnessed=True, lists_everything=lists) for lists in (False, True)}
+for _filter in _FILTERS.values():
+    seccomp.compiled(_filter)  # Once, in the launcher, and not after each fork.
 
 
 def reach_of(view: Any, *also: str) -> reach.Reach:
@@ -69,8 +72,8 @@ class Look:
             "PYTHONNOUSERSITE": "1",
         }
 
-    def restrict_files(self, highest_abi: int) -> None:
-        """In the worker."""
+    def confine(self, highest_abi: int) -> int | None:
+        """In the worker. Returns the descriptor on which its calls are put to the supervisor."""
         if self._view["bubblewrap"]:
             bubblewrap.enter(self._view["bubblewrap"], self.reach, [self.scratch])
             os.chdir(self._view["workspace"] or "/")
@@ -78,6 +81,7 @@ class Look:
         if not self._view["bubblewrap"]:
             abi = min(landlock.version(), highest_abi)
             landlock.restrict_to(abi, self.reach.grants(), listable=self.reach.readable, writable=[self.scratch])
+        return seccomp.install(_FILTERS[self.reach.reads_everyones and self.reach.lists("/")])
 
     def answers(self, call: Call, witness: Witness) -> bool:
         """Whether `call` came from a stand-in."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 Place = tuple[str, str]
 """A file system's device, and a path inside it: the same under every mount, and in every container."""
 _SHARED_HOMES = ("/", "/bin", "/sbin", "/usr/sbin", "/usr/bin", "/dev", "/proc", "/run", "/tmp", "/nonexistent")
+_WILDCARD = re.compile(r"[*?[]")
 
 
 def is_under(path: str, folder: str) -> bool:
@@ -73,8 +74,10 @@ def found(patterns: Iterable[str]) -> set[str]:
 
 def _matches(pattern: str) -> list[str]:
     """Most are about programs that a given host does not have."""
-    fixed = re.split(r"[*?[]", pattern)[0].rpartition("/")[0]
-    return glob.glob(pattern, include_hidden=True) if os.path.isdir(fixed or "/") else []
+    fixed, *wild = _WILDCARD.split(pattern, maxsplit=1)
+    if not wild:
+        return [pattern] if os.path.lexists(pattern) else []
+    return glob.glob(pattern, include_hidden=True) if os.path.isdir(os.path.dirname(fixed) or "/") else []
 
 
 def dot_entries(more_homes: Iterable[str], *, besides: str) -> set[str]:

@@ -16,7 +16,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from houdi_common.limits import host as limits
-from houdi_runner.sandbox import kernel, landlock, listener, seccomp, worker
+from houdi_runner.sandbox import kernel, landlock, listener, worker
 from houdi_runner.sandbox.reach import Reach
 from houdi_runner.sandbox.witness import Witness
 
@@ -69,11 +69,10 @@ def _serve(runner: socket.socket) -> None:
         _tell(runner, failure=str(error))
         return
     try:
-        ending = _Plan(request, runner, look).run()
+        _tell(runner, **_Plan(request, runner, look).run())
     finally:
         if look:
             look.close()
-    _tell(runner, **ending)
 
 
 def _tell(runner: socket.socket, **message: object) -> None:
@@ -125,11 +124,7 @@ class _Plan:
         if self._look is None:
             return worker.confine(self._confinement) if self._confinement else None
         worker.limit_resources()
-        self._look.restrict_files(self._confinement["highest_abi"])
-        reach = self._look.reach
-        return seccomp.install(
-            seccomp.Filter(witnessed=True, lists_everything=reach.reads_everyones and reach.lists("/"))
-        )
+        return self._look.confine(self._confinement["highest_abi"])
 
     def _make_witness(self, request: Any) -> Witness:
         given = self._confinement

@@ -3,6 +3,7 @@
 import glob
 import os
 import resource
+import shutil
 import signal
 import socket
 import warnings  # noqa: F401  `os.execvpe` imports it when first used, and by then it cannot be read.
@@ -19,6 +20,7 @@ _OPEN_MODES = {
     ">>": os.O_WRONLY | os.O_CREAT | os.O_APPEND,
 }
 _STANDARD_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
+_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 CONFINED, FAILED = b"C", b"F"
 _SCRIPT = "HOUDI_SCRIPT"
 """A script travels in the environment. On the command line, its own `pgrep -f` would find it."""
@@ -74,9 +76,20 @@ def confine(confinement: Any) -> int | None:
 
 
 def _run_script(line: Any, output: int, environment: dict[str, str]) -> int:
-    words = [{"text": text, "pattern": None, "from_home": False} for text in ("bash", "-c", f'eval "${_SCRIPT}"')]
-    bash = {"words": words, "redirections": [], "own_group": True}
-    return _run_pipeline([bash], output, {**environment, _SCRIPT: line["script"]})
+    streams = [(os.POSIX_SPAWN_DUP2, output, stream) for stream in (1, 2)]
+    try:
+        bash = os.posix_spawn(
+            shutil.which("bash", path=environment["PATH"]) or "/bin/bash",
+            ["bash", "-c", f'eval "${_SCRIPT}"'],
+            {**environment, _SCRIPT: line["script"]},
+            file_actions=[(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0), *streams],
+            setpgroup=0,  # So that its `kill 0` spares the worker.
+            setsigdef=_IGNORED_BY_PYTHON,
+        )
+    except OSError as error:
+        _complain(output, error)
+        return 127
+    return _code_of(bash)
 
 
 def _run_line(line: Any, output: int, environment: dict[str, str]) -> int:
@@ -104,19 +117,21 @@ def _run_pipeline(programs: list[Any], output: int, environment: dict[str, str])
         os.close(source)
         os.close(sink)
         source = following
-    codes = [os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) for child in children]
-    codes = [128 - code if code < 0 else code for code in codes]
+    codes = [_code_of(child) for child in children]
     # A program that is missing fails its pipeline wherever it stands.
     return 127 if 127 in codes else codes[-1]
+
+
+def _code_of(child: int) -> int:
+    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return 128 - code if code < 0 else code
 
 
 def _become(program: Any, streams: tuple[int, int, int], environment: dict[str, str]) -> NoReturn:
     code = 1
     try:
-        for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-            signal.signal(ignored_by_python, signal.SIG_DFL)
-        if program.get("own_group"):
-            os.setpgid(0, 0)  # So that its `kill 0` spares the worker.
+        for ignored in _IGNORED_BY_PYTHON:
+            signal.signal(ignored, signal.SIG_DFL)
         for stream, descriptor in enumerate(streams):
             os.dup2(descriptor, stream)
         for redirection in program["redirections"]:

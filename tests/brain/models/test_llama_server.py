@@ -11,7 +11,7 @@ from houdi.models import gateway
 from houdi.models.errors import ModelError
 from houdi.models.messages import AssistantMessage, Request, Tool, ToolCall, ToolResult, UserMessage
 from tests.support.processes import free_port
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.skipif("LLAMA_MODEL" not in os.environ, reason="run scripts/llama-server")
 

@@ -12,7 +12,7 @@ from houdi.models.prices import DOLLAR, in_dollars, price_of
 from houdi_common.ports import INBOX
 from tests.support.http import Response
 from tests.support.models import Fails, Says
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 QUESTION = "cuéntame algo interesante"
 

@@ -7,7 +7,7 @@ import pytest
 from houdi_common.jobs import NUDGE
 from houdi_common.ports import RESULTS, jobs_queue
 from tests.support.models import runs
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 
 @pytest.fixture

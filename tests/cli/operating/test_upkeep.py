@@ -7,7 +7,7 @@ from houdi_cli.hosting import source
 from houdi_common.settings import Settings
 from houdi_runner import checkout, restart
 from houdi_runner.errors import Failed
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 
 def git(folder, *arguments):

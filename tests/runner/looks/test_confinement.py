@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.waiting import eventually
+
 CHANGES = r"""
 echo x > canary; echo x >> canary; : <> canary; truncate -s 0 canary; sed -i s/a/b/ canary; tee canary </dev/null
 rm -f canary; mv canary moved; cp /etc/passwd canary; touch canary new; mkdir folder; rmdir empty; mkfifo pipe
@@ -151,7 +153,7 @@ END
     echo $TMPDIR"""
     *printed, scratch = server.look(script).split()
     assert (printed, server.denied) == (["2", "3"], [])
-    assert not Path(scratch).parent.exists()
+    eventually(lambda: not Path(scratch).parent.exists())
 
 
 def test_what_it_leaves_running_ends_with_it(server):

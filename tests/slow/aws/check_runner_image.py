@@ -8,7 +8,7 @@ from houdi_cli import envfile
 from houdi_common.ports import RESULTS
 from tests.slow.remote import RemoteWorld
 from tests.support.backends import OnMoto
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 
 @pytest.fixture

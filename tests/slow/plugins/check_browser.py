@@ -11,7 +11,7 @@ from PIL import Image
 
 from tests.support.http import FakeServer, Response
 from tests.support.plugins import approved, for_node, install, is_alive
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 FORM = b"<form method=post><input name=user aria-label=Usuario><input name=password type=password></form>"
 PANEL = b"<body style='background: rgb(0, 128, 0)'><h1>Hola, Ana</h1>"

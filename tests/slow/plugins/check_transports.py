@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.plugins import SUPPORT, Unruly, for_node, install, is_alive, listening
 from tests.support.processes import free_port
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 
 @pytest.mark.both_backends

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 SOUND, _SERVES = _DATA.pop("sound"), _DATA.pop("serves")

@@ -9,7 +9,7 @@ from houdi_cli.hosting import container
 from tests.slow.remote import RemoteWorld
 from tests.slow.vm.disks import CHECKOUT
 from tests.support.backends import OnMoto
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 HOME = "/home/ana/.local/share/houdi"
 SECRET = "lo-que-ana-guarda"

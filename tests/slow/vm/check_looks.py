@@ -60,6 +60,8 @@ _SQL = re.compile(r"\b(?:mysql|mariadb) -e")
 _STARTS_A_SERVICE = re.compile(r"systemctl start")
 _PROCESS = re.compile(r"\S+ +\d+ +\d+\.\d +\d+\.\d ")
 """A row of `ps aux`, which lists whoever is looking."""
+_DISK = re.compile(r"\d+% /")
+"""A row of `df`, which counts the look's scratch folder."""
 
 
 def ask(vm, jobs, who="root"):
@@ -125,7 +127,12 @@ def differences(before, seen, after):
 
     masked = [re.compile(".+".join(map(re.escape, line.split(MASK)))) for line in lines(seen) if MASK in line]
     steady, shapes = set(lines(before)) & set(lines(after)), set(map(shape, lines(before) + lines(after)))
-    missing = [line for line in steady - set(lines(seen)) if not any(each.fullmatch(line) for each in masked)]
+    disks = {shape(line) for line in lines(seen) if _DISK.search(line)}
+    missing = [
+        line
+        for line in steady - set(lines(seen))
+        if shape(line) not in disks and not any(each.fullmatch(line) for each in masked)
+    ]
     added = [line for line in lines(seen) if shape(line) not in shapes and MASK not in line]
     code = [f"exit code {seen['code']}"] * (seen["code"] not in (before["code"], after["code"]))
     return [*(f"- {line}" for line in missing), *(f"+ {line}" for line in added), *code, *map(str, seen["denied"])]

@@ -1,6 +1,6 @@
 """`houdi service install`, under real systemd."""
 
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 
 def main_pid(vm):

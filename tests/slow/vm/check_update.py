@@ -3,7 +3,7 @@
 import pytest
 
 from houdi_cli.hosting import source
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 _PACKAGES = ("layers/common", "layers/brain", "functions", "runner", "cli")
 _DROP_IN = "/etc/systemd/system/houdi.service.d"

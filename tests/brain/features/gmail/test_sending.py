@@ -7,7 +7,7 @@ from houdi_common.limits import gmail as limits
 from tests.support.gmail import ME, REFRESH_TOKEN, error
 from tests.support.http import HANG_UP
 from tests.support.models import calls
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 SEND = '/gmail send ana@empresa.com "Hola" "Texto"'
 

@@ -8,7 +8,7 @@ import pytest
 
 from houdi_common.limits import plugins as limits
 from tests.support.plugins import approved, install, is_alive
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 ECHO = '/mcp call uno echo {"text": "hola"}'
 

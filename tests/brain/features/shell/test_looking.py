@@ -16,7 +16,7 @@ from tests.support.http import FakeServer
 from tests.support.models import calls, runs
 from tests.support.slack import FakeSlack
 from tests.support.telegram import FakeTelegram
-from tests.support.world import eventually
+from tests.support.waiting import eventually
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ import pytest
 from houdi_runner.watching import listeners
 from tests.support.memory import MEMBER_ID, admit_member
 from tests.support.processes import free_port
+from tests.support.waiting import eventually
 from tests.support.watching import Site, call, checks, only, path_in, running, watch_id
-from tests.support.world import eventually
 
 
 def fires_and_recovers(world, name, break_, mend, interval=60):
