@@ -3,10 +3,13 @@
 import re
 import runpy
 
+import click
 import pytest
 
 from houdi import app
 from houdi.actions.catalog import Catalog
+from houdi.base.errors import Refusal
+from houdi_cli.group import houdi
 from houdi_common.bundled import bundled
 from houdi_common.limits import host as limits
 from houdi_runner.changes import keeper
@@ -37,6 +40,58 @@ def test_the_conversations(world, page):
         assert expected
         for line in expected:
             assert re.search(pattern(line), heard, re.MULTILINE), (said, heard)
+
+
+def quoted(page):
+    """Each piece of inline code, and each line of a shell example less its comment."""
+    text = page.read_text()
+    scripts = "".join(re.findall(r"(?ms)^ *```sh\n(.*?)^ *```$", text))
+    inline = re.findall(r"`([^`]+)`", re.sub(r"(?ms)^ *```.*?```$", "", text))
+    return [*inline, *(line.partition(" #")[0].strip() for line in scripts.splitlines())]
+
+
+def unknown_to_houdi(line):
+    """The subcommands and options of `houdi memory view | edit [--json]` that do not exist."""
+    group, unknown = houdi, []
+    for words in (re.findall(r"[^\s\[\]]+", part) for part in line.partition(" -- ")[0].split(" | ")):
+        command = group
+        while isinstance(command, click.Group) and words and re.fullmatch(r"[a-z][a-z-]*", words[0]):
+            group, name = command, words.pop(0)
+            if (command := group.get_command(click.Context(group), name)) is None:
+                return [name]
+        options = {"--help", *(name for each in command.params for name in (*each.opts, *each.secondary_opts))}
+        unknown += [word for word in words if re.fullmatch(r"--?[a-z][a-z-]*", word) and word not in options]
+    return unknown
+
+
+def test_every_command_line_that_the_manual_shows_exists():
+    assert unknown_to_houdi("runner status | logs [-f] [--folow]") == ["--folow"]
+    assert unknown_to_houdi("memory status | serch") == ["serch"]
+    shown = {
+        found[1]
+        for page in [*map(bundled, READMES), *MANUAL]
+        for line in quoted(page)
+        if (found := re.match(r"(?:\./)?houdi ([^$]+)", line))
+    }
+    assert len(shown) > 30
+    assert {line: unknown for line in shown if (unknown := unknown_to_houdi(line))} == {}
+
+
+def test_every_whole_slash_command_that_the_manual_shows_is_understood():
+    catalog = app.catalog()
+    names = "|".join({form.words[0] for _, form in catalog.syntaxes})
+    lines = {line for page in MANUAL for line in quoted(page) if re.match(rf"/(?:{names}) ", line)}
+    whole = [line for line in lines if not re.search(r"[<\[…|@]|\b[A-ZÁÉÍÓÚ]+\b", line)]
+    assert len(whole) > 30
+    assert [line for line in whole if not is_understood(catalog, line)] == []
+
+
+def is_understood(catalog, line):
+    """A command that is named without its arguments counts."""
+    try:
+        return catalog.parse_command(line)
+    except Refusal:
+        return any(line[1:].split() == list(form.words) for _, form in catalog.syntaxes)
 
 
 class Shop(Site):
