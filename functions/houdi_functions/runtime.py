@@ -49,6 +49,7 @@ def _before_snapshot() -> None:
     app.indexed_catalog()
     for module in (
         "houdi.turn.worker",
+        "houdi.turn.consult",
         "houdi.turn.reports",
         "houdi_common.aws",
         "aws_lambda_powertools.utilities.parameters",

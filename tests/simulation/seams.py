@@ -26,6 +26,7 @@ _IMPORTED_LATE = (
     "houdi.models.openai",
     "houdi.features.gmail.api",
     "houdi.turn.worker",
+    "houdi.turn.consult",
     "houdi.channels.telegram.client",
 )
 

@@ -67,6 +67,7 @@ def test_a_message_imports_only_the_features_that_it_uses(world, text, answer, u
     program = [sys.executable, "-c", ONE_MESSAGE, wake, str(world.now)]
     loaded = subprocess.run(program, env=world.variables, capture_output=True, text=True, check=True).stdout.split()
     assert answer in world.heard().text
+    assert "houdi.turn.prompt" not in loaded
     modules = {name.removeprefix("houdi.features.") for name in loaded if name.startswith("houdi.features.")}
     if not text.startswith("/"):
         modules -= HEARD_BESIDE_A_REMINDER

@@ -28,7 +28,6 @@ from houdi.roster.preferences import preference_key, zone_key
 from houdi.router.learning.versions import ROLLOUT
 from houdi.turn import scene
 from houdi.turn.calls import Pause, answer_model, run_call
-from houdi.turn.consult import consult
 from houdi.turn.understand import understand
 from houdi_common.ports import Key
 from houdi_common.settings import BadSetting
@@ -194,6 +193,8 @@ def _advance(ctx: Context) -> None:
         if turn.calls:
             pause = run_call(ctx)
         else:
+            from houdi.turn.consult import consult  # What code answers alone loads neither the prompt nor recall.
+
             consult(ctx)
     except (Refusal, BadSetting) as error:
         failed = isinstance(error, ModelError | OutcomeUnknown | BadSetting)
