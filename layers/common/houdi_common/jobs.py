@@ -60,6 +60,11 @@ def files_prefix(runner: str) -> str:
     return f"{TEMPORARY}runners/{runner}/"
 
 
+def is_file_of(runner: str, blob: str) -> bool:
+    """A runner can name any blob, and may be trusted only with its own."""
+    return blob.startswith(files_prefix(runner)) and ".." not in blob.split("/")
+
+
 class StopEpoch(Record):
     epoch: int
 

@@ -15,6 +15,7 @@ from pydantic_core import ErrorDetails
 
 from houdi_common.causes import cause_of
 from houdi_common.decoding import decode
+from houdi_common.masks import SETTING_MASK
 from houdi_common.text import shorten
 
 SECRET_NAME = re.compile(r"(_KEY|_TOKEN|_SECRET|_PASSWORD)$")
@@ -83,7 +84,7 @@ class Settings:
         secrets = (value for name, value in self.variables.items() if SECRET_NAME.search(name))
         for secret in sorted(secrets, key=len, reverse=True):
             if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[secreto]")
+                text = text.replace(secret, SETTING_MASK)
         return text
 
     def _explain(self, detail: ErrorDetails) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from houdi_common import delicate
 from houdi_common.limits import host as limits
+from houdi_common.masks import mask_in
 from houdi_common.text import shorten, size_in_words
 from houdi_common.work.changes import Change, FileEdit
 from houdi_runner import masking
@@ -41,7 +42,7 @@ def draft(machine: Machine, change: Change) -> Draft:
     """Raises `Failed` for whatever should not even be offered."""
     machine.require_changes()
     texts = [*change.commands, *change.check, *change.rollback, *(e.new or e.content or "" for e in change.files)]
-    if marker := next((marker for marker in (limits.MASK, "[secreto]") if any(marker in t for t in texts)), None):
+    if marker := mask_in(*texts):
         raise Refused(
             f"{marker} es un valor que oculté, no el real, y no lo escribo. Edita con old y new, sin tocarlo."
         )

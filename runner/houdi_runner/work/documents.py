@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from houdi_common.jobs import files_prefix
+from houdi_common.jobs import files_prefix, is_file_of
 from houdi_common.limits import documents as limits
 from houdi_common.text import shorten, size_in_words
 from houdi_common.work.documents import Document, Extracted, QueryResult, QueryTable, ReadDocument
@@ -17,7 +17,7 @@ from houdi_runner.workspace.folder import explaining, shown
 def read_document(task: Task, job: ReadDocument) -> Extracted:
     machine, name = task.machine, job.name
     if job.blob:
-        data = machine.blobs.get(job.blob) if job.blob.startswith(files_prefix(machine.name)) else None
+        data = machine.blobs.get(job.blob) if is_file_of(machine.name, job.blob) else None
         if data is None:
             raise Failed("El documento ya no está disponible. Pídelo de nuevo.")
     else:

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from houdi_common.commandline import CommandLine, Pipeline, Program, parse_plan
-from houdi_common.jobs import files_prefix
+from houdi_common.jobs import files_prefix, is_file_of
 from houdi_common.limits import host as limits
+from houdi_common.masks import mask_in
 from houdi_common.text import fold, size_in_words
 from houdi_common.work import workspace as work
 from houdi_common.work.workspace import Changed, Entries, Entry, Text, Uploaded
@@ -149,10 +150,13 @@ def make_folder(task: Task, job: work.MakeFolder) -> Changed:
             return _changed(task, path, change)
 
 
+def _refuse_masks(text: str) -> None:
+    if mask := mask_in(text):
+        raise Refused(f"{mask} es un valor que oculté, no el real, y no lo escribo. Edita solo lo que cambia.")
+
+
 def _save(task: Task, verb: str, path: Path, file: TextFile, *, replace: bool) -> Changed:
     workspace, data = task.machine.workspace, file.data
-    if limits.MASK in file.text:
-        raise Refused(f"{limits.MASK} es un valor que oculté, no el real, y no lo escribo. Edita solo lo que cambia.")
     with explaining(path):
         existing = workspace.status(path)
         if existing and stat.S_ISDIR(existing.st_mode):
@@ -166,6 +170,7 @@ def _save(task: Task, verb: str, path: Path, file: TextFile, *, replace: bool) -
 
 @performs(work.WriteText)
 def write_text(task: Task, job: work.WriteText) -> Changed:
+    _refuse_masks(job.text)
     path = _inside(task.machine.workspace.locate(job.path))
     with explaining(job.path):
         appending = job.append and task.machine.workspace.status(path)
@@ -178,6 +183,7 @@ def write_text(task: Task, job: work.WriteText) -> Changed:
 
 @performs(work.EditText)
 def edit_text(task: Task, job: work.EditText) -> Changed:
+    _refuse_masks(job.new)
     path, _ = _existing(task, job.path)
     return _save(task, "editar", path, _read_text(task, path).replacing(job.old, job.new), replace=True)
 
@@ -232,7 +238,7 @@ def upload(task: Task, job: work.Upload) -> Uploaded:
 @performs(work.Download)
 def download(task: Task, job: work.Download) -> Changed:
     machine = task.machine
-    data = machine.blobs.get(job.blob) if job.blob.startswith(files_prefix(machine.name)) else None
+    data = machine.blobs.get(job.blob) if is_file_of(machine.name, job.blob) else None
     if data is None:
         raise Failed("El archivo ya no está disponible. Envíalo de nuevo.")
     folder, (stem, suffix) = machine.workspace.locate(job.folder), _safe_name(job.name)

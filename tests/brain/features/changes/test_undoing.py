@@ -149,3 +149,4 @@ def test_an_undo_that_could_not_restore_keeps_its_copy(world):
 
 def test_a_masked_secret_is_not_written_back(world):
     assert "no lo escribo" in world.send(f"/mkfile .env CLAVE={limits.MASK}")
+    assert "no lo escribo" in world.send("/mkfile .env CLAVE=[secreto]")

@@ -1,10 +1,10 @@
 """The approval of a change, written to be read on a phone."""
 
 from houdi.actions.context import Context
+from houdi.actions.output import whole_output
 from houdi.base.ids import digest
 from houdi.base.markdown import block, code, command_lines, plain
 from houdi.chats.events import File
-from houdi_common.jobs import files_prefix
 from houdi_common.limits import host as limits
 from houdi_common.ports import TEMPORARY
 from houdi_common.text import duration_in_words, list_in_words, shorten, visible
@@ -16,7 +16,7 @@ def shown(ctx: Context, change: Change, previews: dict[str, Preview]) -> tuple[s
     hosts_by_diff: dict[str, list[str]] = {}
     for name, preview in previews.items():
         if preview.diff:
-            hosts_by_diff.setdefault(_whole_diff(ctx, name, preview), []).append(name)
+            hosts_by_diff.setdefault(whole_output(ctx, name, preview.blob, preview.diff), []).append(name)
     for diff, hosts in hosts_by_diff.items():
         where = f" en {list_in_words([code(name) for name in hosts])}" if len(previews) > 1 else ""
         text, attached = diff_shown(
@@ -42,12 +42,6 @@ def diff_shown(ctx: Context, diff: str, name: str, room: int) -> tuple[str, list
     start = diff[:room].rpartition("\n")[0]
     missing = diff.count("\n") - start.count("\n") - 1
     return f"{block(start)}\nFaltan {missing} líneas: el diff completo va en {code(name)}.", [file]
-
-
-def _whole_diff(ctx: Context, host: str, preview: Preview) -> str:
-    own = preview.blob and preview.blob.startswith(files_prefix(host))
-    stored = ctx.services.blobs.get(preview.blob, limit=4 * limits.OUTPUT_BYTES) if preview.blob and own else None
-    return ctx.settings.mask(stored.decode(errors="replace") if stored else preview.diff)
 
 
 def _way_back(change: Change, previews: dict[str, Preview]) -> list[str]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from houdi.actions.action import A, Prepared
 from houdi.actions.context import Context
+from houdi.actions.output import whole_output
 from houdi.base.markdown import code, plain
 from houdi.chats.risk import Risk
-from houdi.features.shell.results import whole_output
 from houdi_common.profiles import SYSADMIN
 from houdi_common.text import shorten
 from houdi_common.work.commands import RunPlan
@@ -81,5 +81,6 @@ def gather(ctx: Context, purpose: str, scripts: Sequence[str]) -> list[Seen]:
         local=not misled,
         gathers=purpose,
     )
-    seen = [Seen(whole_output(ctx, out), out.exit_code is not None) for out in ctx.on_host(work).commands]
+    outputs = ctx.on_host(work).commands
+    seen = [Seen(whole_output(ctx, ctx.host.name, out.blob, out.output), out.exit_code is not None) for out in outputs]
     return seen + [Seen("", finished=False)] * (len(scripts) - len(seen))

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from houdi.actions.context import Context
 from houdi.base.errors import Refusal
-from houdi_common.jobs import files_prefix
+from houdi_common.jobs import is_file_of
 from houdi_common.limits import documents as limits
 from houdi_common.ports import TooLarge
 from houdi_common.settings import Section
@@ -33,8 +33,7 @@ def extract(ctx: Context, name: str, blob: str = "", scans: Sequence[int] = ()) 
 
 
 def text_of(ctx: Context, extracted: Extracted) -> Document:
-    # A runner can name any blob, and may be trusted only with its own.
-    own = extracted.blob.startswith(files_prefix(ctx.host.name)) and ".." not in extracted.blob
+    own = is_file_of(ctx.host.name, extracted.blob)
     try:
         data = ctx.services.blobs.get(extracted.blob, limit=_ESCAPED * limits.TEXT_BYTES) if own else None
         return Document.loads(data or b"")

@@ -22,7 +22,7 @@ from houdi.features.gmail.addresses import Addressee, checked, one_line, printab
 from houdi.features.gmail.conversation import MAIL, date_of, gmail_of, identify
 from houdi.features.gmail.letter import Attachment, Letter, snapshot
 from houdi.features.gmail.mail import Mail
-from houdi_common.jobs import files_prefix
+from houdi_common.jobs import is_file_of
 from houdi_common.limits import gmail as limits
 from houdi_common.ports import TooLarge
 from houdi_common.text import shorten, size_in_words
@@ -180,7 +180,7 @@ def _typed(ctx: Context, body: str) -> str:
 def _from_workspace(ctx: Context, path: str) -> Attachment:
     uploaded = ctx.on_host(Upload(path=path, max_bytes=limits.MAIL_ATTACHMENT_BYTES))
     try:
-        own = uploaded.blob.startswith(files_prefix(ctx.host.name))
+        own = is_file_of(ctx.host.name, uploaded.blob)
         data = ctx.services.blobs.get(uploaded.blob, limit=limits.MAIL_ATTACHMENT_BYTES) if own else None
     except TooLarge:
         raise Refusal(_TOO_HEAVY) from None

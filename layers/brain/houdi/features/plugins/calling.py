@@ -19,7 +19,7 @@ from houdi.features.shell.plans import LastPlan
 from houdi.policy.standing import Standing, standing_of
 from houdi.roster.people import Role
 from houdi_common.limits import plugins as limits
-from houdi_common.limits.host import MASK
+from houdi_common.masks import mask_in
 from houdi_common.ports import Json
 from houdi_common.text import visible
 from houdi_common.work.plugins import CallTool, CheckCall, Checked
@@ -46,8 +46,8 @@ class ToolCall(Arguments):
 def prepare(ctx: Context, args: ToolCall) -> Prepared[ToolCall]:
     arguments = _parsed(args.arguments)
     written = json.dumps(arguments, ensure_ascii=False)
-    if MASK in written:
-        raise Refusal(f"{MASK} es un valor que oculté, no el real: no llamo a una herramienta con él.")
+    if mask := mask_in(written):
+        raise Refusal(f"{plain(mask)} es un valor que oculté, no el real: no llamo a una herramienta con él.")
     if not args.check_first and _needs_no_approval(ctx, args):
         return Prepared(ToolCall(server=args.server, tool=args.tool, arguments=written), "", risk=Risk.INSPECT)
     checked = ctx.on_host(CheckCall(server=args.server, tool=args.tool, arguments=arguments))

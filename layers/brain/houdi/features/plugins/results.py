@@ -13,7 +13,7 @@ from houdi.chats.chat import Slot
 from houdi.chats.events import Button, File
 from houdi.chats.risk import Risk
 from houdi.roster.people import Role
-from houdi_common.jobs import files_prefix
+from houdi_common.jobs import is_file_of
 from houdi_common.limits import host as host_limits
 from houdi_common.limits import plugins as limits
 from houdi_common.work.plugins import ToolOutput, pages_of
@@ -31,7 +31,7 @@ class LongResult(Slot):
 
 def done(ctx: Context, server: str, tool: str, output: ToolOutput) -> Done:
     blobs = filter(None, [output.blob, *(file.blob for file in output.files)])
-    if not all(blob.startswith(files_prefix(ctx.host.name)) for blob in blobs):
+    if not all(is_file_of(ctx.host.name, blob) for blob in blobs):
         raise Refusal("El equipo respondió con un archivo que no es suyo, así que no lo envié.")
     if output.blob:
         ctx.chat.keep(LongResult(blob=output.blob, person=ctx.person.id, at=ctx.now))

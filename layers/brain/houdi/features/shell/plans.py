@@ -25,6 +25,7 @@ from houdi_common import delicate
 from houdi_common.commandline import NeedsBash, Unsupported, check_size, parse_plan
 from houdi_common.jobs import Ended
 from houdi_common.limits import host as limits
+from houdi_common.masks import mask_in
 from houdi_common.profiles import only_looks
 from houdi_common.text import shorten, size_in_words, visible
 from houdi_common.work.commands import PlanResult, RunPlan
@@ -105,7 +106,7 @@ def _warnings(ctx: Context, plan: Plan, hosts: list[Host]) -> list[str]:
         return [*notes, _undo_note(ctx, plan, hosts)]
     notes += [f"Lo probé sin permiso para cambiar nada, y nada cambió. {plan.tried}"] * bool(plan.tried)
     script = "\n".join(plan.commands)
-    if marker := next((marker for marker in (limits.MASK, "[secreto]") if marker in script), None):
+    if marker := mask_in(script):
         raise Refusal(f"{plain(marker)} es un valor que oculté, no el real: no ejecuto un comando que lo lleve.")
     if ctx.call.asked_by == "model" and (area := delicate.of_command(script)):
         raise Refusal(

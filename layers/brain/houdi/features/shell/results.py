@@ -6,12 +6,12 @@ from pydantic import Field
 
 from houdi.actions.action import Arguments, Done
 from houdi.actions.context import Context
+from houdi.actions.output import whole_output
 from houdi.base.errors import Refusal
 from houdi.base.ids import digest
 from houdi.base.markdown import block, code, command_lines, plain
 from houdi.chats.events import File
 from houdi.features.shell import denials
-from houdi_common.jobs import files_prefix
 from houdi_common.limits import host as limits
 from houdi_common.ports import TEMPORARY
 from houdi_common.text import duration_in_words, fold, shorten, size_in_words
@@ -64,20 +64,13 @@ def _hint(ctx: Context, result: PlanResult) -> str:
     return ""
 
 
-def whole_output(ctx: Context, out: CommandOutput) -> str:
-    """A runner may only point at its own blobs. It knows none of the brain's secrets, so they are masked here."""
-    own = out.blob and out.blob.startswith(files_prefix(ctx.host.name))
-    stored = ctx.services.blobs.get(out.blob, limit=4 * limits.OUTPUT_BYTES) if out.blob and own else None
-    return ctx.settings.mask(stored.decode(errors="replace") if stored else out.output)
-
-
 def _as_file(ctx: Context, out: CommandOutput) -> File:
     return File(name="salida.txt", blob=_kept_at(ctx, _keep(ctx, out)))
 
 
 def _keep(ctx: Context, out: CommandOutput) -> str:
     id_ = digest(ctx.host.name, out.blob)[:8]
-    ctx.services.blobs.put(_kept_at(ctx, id_), whole_output(ctx, out).encode())
+    ctx.services.blobs.put(_kept_at(ctx, id_), whole_output(ctx, ctx.host.name, out.blob, out.output).encode())
     return id_
 
 

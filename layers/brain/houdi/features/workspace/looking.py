@@ -15,7 +15,7 @@ from houdi.chats.events import File
 from houdi.chats.risk import Risk
 from houdi.features.workspace.paths import FILE, NAME, PATH, WORKSPACE, AtPath, hearing, with_path_resolved
 from houdi.spanish.hearing import Utterance
-from houdi_common.jobs import files_prefix
+from houdi_common.jobs import is_file_of
 from houdi_common.limits import core as core_limits
 from houdi_common.limits import host as limits
 from houdi_common.ports import Json
@@ -96,7 +96,7 @@ def read(ctx: Context, args: Reading) -> Done:
 
 def send(ctx: Context, args: AtPath) -> Done:
     uploaded = ctx.on_host(Upload(path=args.path, max_bytes=ctx.settings(FileSettings).houdi_file_max_file_bytes))
-    if not uploaded.blob.startswith(files_prefix(ctx.host.name)):
+    if not is_file_of(ctx.host.name, uploaded.blob):
         raise Refusal("El equipo respondió con un archivo que no es suyo, así que no lo envié.")
     listing.focus_on(ctx, FILE, uploaded.path)
     file = File(name=PurePosixPath(uploaded.path).name, blob=uploaded.blob)
