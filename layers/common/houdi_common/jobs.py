@@ -120,6 +120,9 @@ class Vitals(Record):
     cpu: float
     memory: float
     disk: float
+    """The workspace's."""
+    other_disks: dict[str, float] = Field(default_factory=dict)
+    """By mount point."""
 
 
 class Plugin(Record):

@@ -1,21 +1,19 @@
 """Measuring the host."""
 
 import math
-import re
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
 from houdi_common.causes import cause_of
 from houdi_common.text import well_formed
 from houdi_common.work.facts import Disk, Facts, Load, Memory, Process, ReadFacts
+from houdi_runner import vitals
 from houdi_runner.errors import Failed
 from houdi_runner.performing import Task, performs
 
-_NOT_A_DISK = re.compile(r"/(?:dev|proc|sys|run|snap|etc|System|var/lib/docker)(?:/|$)")
-_OTHER_DISKS, _HEAVIEST, _CPU_SECONDS = 6, 8, 2
+_HEAVIEST, _CPU_SECONDS = 8, 2
 _NAME_CHARS = 15
 """All that the kernel keeps of a process's name."""
 
@@ -25,7 +23,8 @@ def read_facts(task: Task, work: ReadFacts) -> Facts:
     facts = Facts()
     if "disks" in work.topics:
         try:
-            facts.disks = _disks(str(task.machine.workspace.root / work.path))
+            path = task.machine.workspace.root / work.path
+            facts.disks = [_disk(mount) for mount in (str(path), *vitals.other_disks(path))]
         except OSError as error:
             raise Failed(f"No pude medir el disco de «{work.path}»: {cause_of(error)}.") from None
     if "memory" in work.topics:
@@ -43,16 +42,6 @@ def read_facts(task: Task, work: ReadFacts) -> Facts:
         by_memory = sorted(found, key=lambda process: process.memory)[-_HEAVIEST:]
         facts.processes, facts.process_count = list({p.pid: p for p in by_cpu + by_memory}.values()), len(found)
     return facts
-
-
-def _disks(path: str) -> list[Disk]:
-    disks = {Path(path).stat().st_dev: _disk(path)}
-    for part in sorted(psutil.disk_partitions(all=True), key=lambda part: part.mountpoint):
-        is_storage = part.mountpoint == "/" or part.device.startswith("/dev/")
-        if is_storage and not _NOT_A_DISK.match(part.mountpoint):
-            with suppress(OSError):
-                disks.setdefault(Path(part.mountpoint).stat().st_dev, _disk(part.mountpoint))
-    return list(disks.values())[: 1 + _OTHER_DISKS]
 
 
 def _disk(path: str) -> Disk:

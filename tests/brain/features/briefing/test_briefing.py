@@ -12,12 +12,14 @@ def test_it_comes_each_morning_in_one_message_and_with_no_model(world, monkeypat
     call(world, f"{ping}/fail")
     call(world, ping)
     for disk in (70, 72, 74):
-        monkeypatch.setattr("houdi_runner.vitals.measure", lambda _, disk=disk: Vitals(cpu=1, memory=1, disk=disk))
+        measured = Vitals(cpu=1, memory=1, disk=disk, other_disks={"/boot": 40, "/datos": disk + 20})
+        monkeypatch.setattr("houdi_runner.vitals.measure", lambda _, measured=measured: measured)
         told = world.wait(6 * 3600).replies
 
     briefing = only(told)
     for part in ("jueves 11 de marzo", "`principal`: en línea", "su disco se llena", "10:00: pagar la luz", "`copia`"):
         assert part in briefing
+    assert "`/datos` se llena en menos de 2 días" in briefing and "/boot" not in briefing
     assert world.model.prompts == []
     assert "Ya no" in world.send("desactiva el resumen diario")
     assert "Resumen" not in world.wait(86_400)

@@ -1,5 +1,6 @@
 """The hosts' part of the daily briefing: how each is, and which disks will fill."""
 
+import math
 from collections.abc import Iterator
 
 from houdi.actions.context import Context
@@ -7,7 +8,7 @@ from houdi.base.markdown import code
 from houdi.features.machines import vitals
 from houdi.features.machines.watchdog import vitals_in_words
 from houdi.roster.host import Host, all_hosts
-from houdi_common.text import duration_in_words
+from houdi_common.text import duration_in_words, list_in_words
 
 _DAY = 86_400
 _TREND_DAYS, _WARNED_DAYS = 7, 30
@@ -26,20 +27,23 @@ def _state(ctx: Context, host: Host) -> str:
     if not host.is_online(ctx.settings, ctx.now):
         return f"**desconectado** hace {duration_in_words(ctx.now - host.seen_at)}."
     state = f"en línea, {vitals_in_words(host.heartbeat.vitals)}." if host.heartbeat.vitals else "en línea."
-    days = days_until_full(vitals.since(ctx.step, host, ctx.now - _TREND_DAYS * _DAY))
-    if days is None or days > _WARNED_DAYS:
-        return state
-    return (
-        f"{state} A este ritmo, **su disco se llena en {f'unos {days:.0f} días' if days >= 2 else 'menos de 2 días'}**."
-    )
+    periods = vitals.since(ctx.step, host, ctx.now - _TREND_DAYS * _DAY)
+    readings = {"su disco": {period.start: period.mean(vitals.MEASURES.index("Disco")) for period in periods}}
+    for mount in periods[-1].other_disks if periods else ():
+        readings[code(mount)] = {p.start: p.other_disks[mount] for p in periods if mount in p.other_disks}
+    filling = [
+        f"**{disk} se llena en {f'unos {days:.0f} días' if days >= 2 else 'menos de 2 días'}**"
+        for disk, used in readings.items()
+        if (days := _days_until_full(used)) <= _WARNED_DAYS
+    ]
+    return f"{state} A este ritmo, {list_in_words(filling)}." if filling else state
 
 
-def days_until_full(periods: list[vitals.Period]) -> float | None:
-    """By a straight line through the readings. None if it is not filling."""
+def _days_until_full(used: dict[int, float]) -> float:
+    """By a straight line through the percentages, which are keyed by their moments. Infinite if it is not filling."""
     from statistics import linear_regression
 
-    if not periods or periods[-1].start - periods[0].start < _LEAST_SECONDS:
-        return None
-    used = [period.mean(vitals.MEASURES.index("Disco")) for period in periods]
-    daily = linear_regression([period.start / _DAY for period in periods], used).slope
-    return (100 - used[-1]) / daily if daily > 0 else None
+    if not used or max(used) - min(used) < _LEAST_SECONDS:
+        return math.inf
+    daily = linear_regression([moment / _DAY for moment in used], list(used.values())).slope
+    return (100 - used[max(used)]) / daily if daily > 0 else math.inf

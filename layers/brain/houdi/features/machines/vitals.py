@@ -19,6 +19,8 @@ class Period(HostSlot):
     beats: int = 0
     totals: list[float] = Field(default_factory=lambda: [0.0] * len(MEASURES))
     peaks: list[float] = Field(default_factory=lambda: [0.0] * len(MEASURES))
+    other_disks: dict[str, float] = Field(default_factory=dict)
+    """The last reading of each."""
 
     def mean(self, measure: int) -> float:
         return self.totals[measure] / self.beats
@@ -36,7 +38,7 @@ def add_up(changes: ChatTransaction, before: Host, after: Host) -> None:
         if period.beats:
             changes.put(_key(after.name, period.start), period, expires_at=start + limits.VITALS_DAYS * 86_400)
         period = Period(start=start)
-    period.beats += 1
+    period.beats, period.other_disks = period.beats + 1, vitals.other_disks
     for place, value in enumerate((vitals.cpu, vitals.memory, vitals.disk)):
         period.totals[place] = round(period.totals[place] + value, 1)
         period.peaks[place] = max(period.peaks[place], value)
