@@ -19,14 +19,10 @@ from houdi_runner.changes.log import Beyond, Point
 from houdi_runner.config import RunnerSettings, environment_of, state_of
 from houdi_runner.errors import Failed
 from houdi_runner.looks.hidden import HOST_COPIES
-from houdi_runner.looks.looking import run_freely
+from houdi_runner.looks.looking import SUDO_FOR_ROOT, run_freely
 from houdi_runner.performing import Machine, Task
 from houdi_runner.sandbox.client import PATH
 
-_ROOT_NEEDS_NO_SUDO = (
-    'sudo() { while [[ $1 = -[nEHS] ]]; do shift; done; [[ $1 = -* ]] && set -- sudo "$@"; env "$@"; }'
-)
-"""For the rollback that a guard runs: sudo may be what the change broke."""
 _SHORTEST_COMMANDS_SECONDS = 60
 
 
@@ -37,9 +33,7 @@ def apply(task: Task, work: ApplyChange) -> Outcome:
         point = Point(id=task.job.id, what=change.explanation, at=machine.changes.clock())
         point.beyond = beyond = _beyond(task, change, drafted)
         _note_first(machine, point, beyond)
-    before = {
-        name: keeper.run(machine, script, as_root=keeper.can_be_root(machine)) for name, script in _checkers(beyond)
-    }
+    before = _checkers_say(machine, beyond)
     try:
         _copy(machine, beyond, drafted)
     except Failed:
@@ -84,20 +78,22 @@ def _beyond(task: Task, change: Change, drafted: Draft) -> Beyond:
     machine = task.machine
     for_root = drafted.as_root or machine.settings(RunnerSettings).houdi_enter_host
     stores = Path(HOST_COPIES) if for_root else state_of(machine.settings) / "changes"
-    reload = [_reload()] if syntax.needs_reload(drafted.files) and keeper.has_systemd(machine) else []
     return Beyond(
         store=str(stores / task.job.id) if drafted.files or drafted.guarded else "",
         paths=list(drafted.files),
         as_root=drafted.as_root,
         guarded=drafted.guarded,
-        rollback=[*reload, *change.rollback],
+        rollback=[*_reload(machine, drafted), *change.rollback],
         check=change.check,
         diff=head_and_tail(drafted.diff, limits.DIFF_CHARS),
     )
 
 
-def _reload() -> str:
-    return "systemctl daemon-reload" if os.geteuid() == 0 else "sudo -n systemctl daemon-reload"
+def _reload(machine: Machine, drafted: Draft) -> list[str]:
+    """What must come before both the commands and the rollback."""
+    if not (syntax.needs_reload(drafted.files) and keeper.has_systemd(machine)):
+        return []
+    return ["systemctl daemon-reload" if os.geteuid() == 0 else "sudo -n systemctl daemon-reload"]
 
 
 def _note_first(machine: Machine, point: Point, beyond: Beyond) -> None:
@@ -109,8 +105,10 @@ def _note_first(machine: Machine, point: Point, beyond: Beyond) -> None:
             raise Failed(f"No toqué nada, porque no pude anotar el cambio: {cause_of(error)}.") from None
 
 
-def _checkers(beyond: Beyond) -> list[tuple[str, str]]:
-    return list(syntax.commands(beyond.paths).items())
+def _checkers_say(machine: Machine, beyond: Beyond) -> dict[str, keeper.Answer]:
+    checkers = syntax.commands(beyond.paths)
+    as_root = bool(checkers) and keeper.can_be_root(machine)
+    return {name: keeper.run(machine, script, as_root=as_root) for name, script in checkers.items()}
 
 
 def _commands_seconds(machine: Machine, *, must_confirm: bool) -> float:
@@ -163,7 +161,8 @@ def _stage(machine: Machine, beyond: Beyond, drafted: Draft) -> Path:
     files = {
         "format": b"1\n",
         "keeper.sh": keeper.source().encode(),
-        "rollback.sh": f"{_ROOT_NEEDS_NO_SUDO}\n{user}failed=0\n{steps}exit $failed\n".encode(),
+        # A guard is root, and sudo may be what the change broke.
+        "rollback.sh": f"{SUDO_FOR_ROOT}\n{user}failed=0\n{steps}exit $failed\n".encode(),
     }
     for number, (path, file) in enumerate(drafted.files.items()):
         files |= {f"{number}.path": os.fsencode(path), f"{number}.new": file.after.data}
@@ -183,11 +182,9 @@ def _make(
     machine = task.machine
     if beyond.store and (answer := reverting.keeper_of(machine, beyond)("write")).code != 0:
         raise Failed(f"No pude escribir los archivos: {reverting.cause_in(answer)}")
-    notes = [
-        note for name, script in _checkers(beyond) if (note := _check_syntax(machine, name, script, beyond, before))
-    ]
-    reload = beyond.rollback[: len(beyond.rollback) - len(change.rollback)]
-    if commands := [*reload, *change.commands]:
+    said = _checkers_say(machine, beyond).items()
+    notes = [_excuse(name, before[name], now, beyond.paths) for name, now in said if now.code != 0]
+    if commands := [*_reload(machine, drafted), *change.commands]:
         _run(task, commands, _commands_seconds(machine, must_confirm=drafted.must_confirm), printed)
     seconds = machine.settings(RunnerSettings).houdi_check_seconds
     failure = checking.failure_of(machine, change.check, seconds=seconds, stop=task.stop)
@@ -198,14 +195,11 @@ def _make(
     return notes
 
 
-def _check_syntax(machine: Machine, name: str, script: str, beyond: Beyond, before: dict[str, keeper.Answer]) -> str:
-    """A checker reads the whole configuration, which something else may have broken already."""
-    now = keeper.run(machine, script, as_root=keeper.can_be_root(machine))
-    if now.code == 0:
-        return ""
-    same_complaint = re.sub(r"\d+", "", now.text) == re.sub(r"\d+", "", before[name].text)
-    about_ours = any(Path(path).name in now.text or path in name for path in beyond.paths)
-    if before[name].code == 0 or about_ours or not same_complaint:
+def _excuse(name: str, before: keeper.Answer, now: keeper.Answer, paths: list[str]) -> str:
+    """A checker reads the whole configuration, which something else may have broken. If not, raises `Failed`."""
+    same_complaint = re.sub(r"\d+", "", now.text) == re.sub(r"\d+", "", before.text)
+    about_ours = any(Path(path).name in now.text or path in name for path in paths)
+    if before.code == 0 or about_ours or not same_complaint:
         raise Failed(f"«{name}» rechazó la nueva configuración.", output=f"$ {name}\n{now.text}")
     return f"Ojo: «{name}» ya fallaba antes, por otro archivo, y sigue fallando."
 

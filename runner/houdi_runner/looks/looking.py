@@ -11,8 +11,11 @@ from houdi_runner.errors import Failed, Refused
 from houdi_runner.performing import Machine
 from houdi_runner.sandbox.client import PATH, Confinement, Printing, Run, SandboxFailure, Script, Stop
 
-_PLAIN_SUDO = '() { while [[ $1 = -[nEHS] || $1 = -- ]]; do shift; done; env -- "$@"; }'
-WITHOUT_SUDO = f"command -v sudo >/dev/null || [ $EUID != 0 ] || sudo{_PLAIN_SUDO}; "
+SUDO_FOR_ROOT = (
+    'sudo() { while [[ $1 = -[nEHS] || $1 = -- ]]; do shift; done; [[ $1 = -* ]] && set -- sudo "$@"; env -- "$@"; }'
+)
+"""A function that only runs its command. The real program is left for such options as `-u`."""
+WITHOUT_SUDO = f"command -v sudo >/dev/null || [ $EUID != 0 ] || {SUDO_FOR_ROOT}; "
 """Models write `sudo` by habit, and root's machine may not have it."""
 
 
