@@ -20,7 +20,7 @@ _TOP_ROWS = 60
 _TOTAL = re.compile(r"(?i)\W*(?:(?:sub|gran )?-? ?total(?:es)?|sumas?)\b.{0,40}")
 _NOTHING = {"", "-", "—", "–", "$ -", "$-", "- €", "n/a", "na", "s/d", "null"}
 """What stands for an empty cell among numbers or dates."""
-_GARBLED = re.compile("[A-Za-z][^\\x00-\\x7f\\xa0à-öø-ÿ’´–—][a-z]")
+_GARBLED = re.compile("[A-Za-z][^\\x00-\\x7f\\xa0à-öø-ÿ’´–—][a-z]|[A-Z][^\\x00-\\x7f\\xa0À-ÖØ-Þà-ÿ’´–—°ºª·][A-Z]")
 """A word with an accent from the wrong code page, which no filter would match."""
 _OF_DATES = re.compile(r"(?:^|_)(?:fecha|date|dia|vencimiento)(?:_|$)")
 _TRIED = 300
