@@ -25,6 +25,7 @@ _MARKING_STYLES = {
     Mark.LOWERED: re.compile(r"(?i)vertical-align\s*:\s*sub"),
 }
 _HIDDEN = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+_SELECTOR = re.compile(r"(?<![\w.#:-])\w*([.#][\w-]+)(?:[\s>]+(\w+))?\s*(?:,|$)")
 _DEEPEST = 200
 """Past this, elements that were never closed become siblings."""
 _NEW_LINE, _NEW_PARAGRAPH, _KEPT_SPACE = "\x01", "\x02", "\0"
@@ -64,6 +65,8 @@ class _Reader(HTMLParser):
         self._open = [_Element("")]
         self._styled: dict[str, set[Mark]] = {}
         """By `.class` or `#id`, what the page's style sheets do to it."""
+        self._styled_within: dict[str, dict[str, set[Mark]]] = {}
+        """The same for a tag inside one of those, as in `.cancelled td`: by the tag first."""
 
     def text(self) -> str:
         self.close()
@@ -110,14 +113,16 @@ class _Reader(HTMLParser):
         for rule in style_sheet.split("}"):
             selectors, _, declarations = rule.rpartition("{")
             if marks := {mark for mark, style in _MARKING_STYLES.items() if style.search(declarations)}:
-                for name in re.findall(r"(?<![\w.#:-])\w*([.#][\w-]+)\s*(?:,|$)", selectors[-2_000:]):
-                    self._styled.setdefault(name, set()).update(marks)
+                for name, tag in _SELECTOR.findall(selectors[-2_000:]):
+                    styled = self._styled_within.setdefault(tag.lower(), {}) if tag else self._styled
+                    styled.setdefault(name, set()).update(marks)
 
     def _marks(self, tag: str, given: dict[str, str]) -> set[Mark]:
         marks = {mark for mark, style in _MARKING_STYLES.items() if "style" in given and style.search(given["style"])}
         if self._styled:
-            names = [f"#{given.get('id')}", *(f".{name}" for name in given.get("class", "").split())]
-            marks.update(*(self._styled.get(name, ()) for name in names))
+            marks.update(*(self._styled.get(name, ()) for name in _selectors_of(given)))
+        if within := self._styled_within.get(tag):
+            marks.update(*(within.get(name, ()) for outer in self._open for name in _selectors_of(outer.attributes)))
         return marks | ({_MARKING_TAGS[tag]} if tag in _MARKING_TAGS else set())
 
     def _nearest(self, tags: tuple[str, ...], within: tuple[str, ...] = ()) -> int:
@@ -170,6 +175,10 @@ class _Reader(HTMLParser):
         if tag in _PARAGRAPHS:
             return _NEW_LINE if self._whole else _NEW_PARAGRAPH
         return _NEW_LINE if tag in _LINES else " " if tag in ("td", "th") else ""
+
+
+def _selectors_of(attributes: dict[str, str]) -> list[str]:
+    return [f"#{attributes.get('id')}", *(f".{name}" for name in attributes.get("class", "").split())]
 
 
 def _placed(cells: list[_Element], texts: list[str], below: dict[int, tuple[str, int]]) -> list[str]:

@@ -140,6 +140,10 @@ def test_rtf_reads_as_it_is_seen(source, shown):
             "<style>.oferta .antes {text-decoration:line-through}</style><p class=oferta><i class=antes>900</i> 700",
             "[tachado: 900] 700",
         ),
+        (
+            "<style>p.oferta > i {text-decoration:line-through}</style><p class=oferta><i>900</i> 700<p><i>600",
+            "[tachado: 900] 700\n600",
+        ),
         ("10<sup>3</sup> <p hidden>nota", "10³\n[oculto: nota]"),
         ("<math><mn>2</mn> <mfrac> <mn>1</mn> <mn>3</mn> </mfrac></math>", "2 1/3"),
         ("<table><tr><td rowspan=2>Norte<td>a<td><b>1<tr><td><td>2</table>", "Norte | a | 1\nNorte | | 2"),
