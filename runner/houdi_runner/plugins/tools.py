@@ -4,7 +4,7 @@ import difflib
 import json
 import re
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from dataclasses import dataclass
 
 from houdi_common.jobs import files_prefix
@@ -30,17 +30,7 @@ class _Found:
 def find(task: Task, work: FindTools) -> Tools:
     """A server that is named is asked. For the rest, what they last listed will do, and starts nothing."""
     servers = task.machine.servers
-    names = [work.server] if work.server else [each.name for each in servers.listed()]
-    with ThreadPoolExecutor(len(names) or 1) as threads:
-        asked = [threads.submit(_tools_of, task, name, afresh=bool(work.server)) for name in names]
-    found, problems = [], []
-    for each in asked:
-        try:
-            found += each.result()
-        except Failed as error:
-            if work.server or task.stop.reason:
-                raise
-            problems.append(shorten(str(error), 300))
+    found, problems = (_tools_of(task, work.server, afresh=True), []) if work.server else _tools_of_all(task)
     scored = sorted(((_score(each, work.query), each) for each in found), key=lambda pair: -pair[0])
     tools = [
         _listed(each, servers.surroundings.mask_own, in_detail=score > 0 and place < limits.DETAILED_TOOLS)
@@ -95,6 +85,29 @@ def call(task: Task, work: CallTool) -> ToolOutput:
     pool = machine.servers.pool(task.job.epoch)
     result = pool.call(checked.server, work.tool, work.arguments, task.stop)
     return output_of(result, work.tool, machine.servers.surroundings.mask_own, keep)
+
+
+def _tools_of_all(task: Task) -> tuple[list[_Found], list[str]]:
+    """And what went wrong with each server that gave none. One that hangs does not hold up the others' tools."""
+    names = [each.name for each in task.machine.servers.listed()]
+    threads = ThreadPoolExecutor(len(names) or 1)
+    asked = {threads.submit(_tools_of, task, name, afresh=False): name for name in names}
+    threads.shutdown(wait=False)
+    for each in as_completed(asked):
+        if each.exception() is None:
+            wait(asked, limits.SEARCH_SECONDS)
+            break
+    if task.stop.reason:
+        raise Failed(task.stop.reason)
+    found, problems = [], []
+    for each, name in asked.items():
+        try:
+            found += each.result(timeout=0)
+        except TimeoutError:
+            problems.append(f"El servidor «{name}» todavía no responde. Si lo necesitas, pide solo sus herramientas.")
+        except Failed as error:
+            problems.append(shorten(str(error), 300))
+    return found, problems
 
 
 def _tools_of(task: Task, name: str, *, afresh: bool) -> list[_Found]:

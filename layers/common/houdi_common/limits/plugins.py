@@ -10,6 +10,8 @@ LISTED_TOOLS = 150
 """Tools in one list; the rest are counted, and found by searching."""
 DETAILED_TOOLS = 3
 """Matches of a search that come with their whole description and schema."""
+SEARCH_SECONDS = 15
+"""The wait for a slow server in a search of all of them, once another has answered."""
 DETAIL_CHARS = 6_000
 """What is shown of one tool's description, and of its schema."""
 ARGUMENT_CHARS = 15_000

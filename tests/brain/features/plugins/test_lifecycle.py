@@ -107,6 +107,13 @@ def test_one_that_never_answers_is_given_up(world, server):
     assert "no respondió en 1 s" in world.send("/mcp tools uno")
 
 
+def test_one_that_never_answers_does_not_hold_up_a_search_of_all(world, server, monkeypatch):
+    monkeypatch.setattr(limits, "SEARCH_SECONDS", 0)
+    install(world, mudo=server.entry("mute"), uno=server.entry())
+    everything = world.send("/mcp tools")
+    assert "`uno echo`" in everything and "«mudo» todavía no responde" in everything
+
+
 def test_a_wrong_entry_leaves_the_others_working(world, server):
     install(world, uno=server.entry(), falta={"command": "no-existe"}, roto={"args": []})
     assert "no encuentro el programa «no-existe»" in world.send("/mcp tools falta")
