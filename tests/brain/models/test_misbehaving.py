@@ -38,6 +38,7 @@ def mend(text):
         f"Hay que mirar.</think>{CALL}",
         "<|python_tag|>" + CALL.replace('"arguments"', '"parameters"'),
         f'{{"type": "function", "function": {CALL}}}',
+        f'{{"tool_calls": [{{"type": "function", "function": {CALL}}}]}}',
         f"<function=run_commands>{ARGUMENTS}</function>",
         "<tool_call><function=run_commands><parameter=explanation>\nMiro.\n</parameter></function></tool_call>",
     ],
@@ -49,6 +50,20 @@ def test_a_call_written_as_text_is_a_call(text):
         [("run_commands", "Miro.")],
     )
     assert draft(text) == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "calls", "ending"),
+    [
+        (f"Lo miro: {CALL}", "Lo miro:", 1, "complete"),
+        ('run_commands(explanation="Miro.", commands=["ls"])', "", 0, "malformed"),
+        ('```tool_code\nprint(default_api.run_commands(commands=["ls"]))\n```', "", 0, "malformed"),
+        ("Hola.<|im_end|>\n", "Hola.", 0, "complete"),
+    ],
+)
+def test_what_was_meant_for_the_server_is_not_shown(text, shown, calls, ending):
+    answer = mend(text)
+    assert (answer.message.text, len(answer.message.calls), answer.ending) == (shown, calls, ending)
 
 
 @pytest.mark.parametrize(

@@ -15,16 +15,23 @@ _OPENS_REASONING = re.compile(rf"(?i)\s*(?:[<\[]{_THINK}[>\]]|<\|channel\|>analy
 _ENDS_REASONING = re.compile(rf"(?i)[<\[]/{_THINK}[>\]]|<\|channel\|>final<\|message\|>")
 _CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
 _CALL_TAG = re.compile(r"<(?:tool|function)_calls?>|<function=|\[TOOL_CALLS\]|<\|(?:python_tag|tool_call)\|>")
-_CALL_OBJECT = re.compile(r"(?m)^[ \t]*(?:```\w*\s*)?(?:\[\s*)?\{\s*\"(?:name|tool|type|function|arguments|id)\"")
+_CALL_OBJECT = re.compile(
+    r"(?m)(?:^|(?<=[:.]) )[ \t]*(?:```\w*\s*)?(?:\{\s*\"tool_calls\"\s*:\s*)?(?:\[\s*)?"
+    r"\{\s*\"(?:name|tool|type|function|arguments|id)\""
+)
+_CALL_AS_CODE = re.compile(r"\s*(?:```\w*\s*)?\[?(?:print\()?(?:\w+\.)?(?P<name>\w+)\(\s*(?:\w+\s*=|\{)")
+_END_TOKENS = re.compile(r"(?:\s*(?:<\|(?:im_end|eot_id|eom_id|end|return|endoftext)\|>|<end_of_turn>))+\s*$")
 _XML_CALL = re.compile(r"<function=([\w-]+)>(.*?)</function>", re.DOTALL)
 _XML_ARGUMENT = re.compile(r"<parameter=(\w+)>\n?(.*?)\n?</parameter>", re.DOTALL)
-_BETWEEN_CALLS = re.compile(r"(?:[\s,;\[\]]|```\w*|</?(?:tool|function)_calls?>|<\|\w+\|>|TOOL_CALLS)*")
+_BETWEEN_CALLS = re.compile(
+    r"(?:[\s,;\[\]}]|```\w*|</?(?:tool|function)_calls?>|<\|\w+\|>|TOOL_CALLS|\{\s*\"tool_calls\"\s*:)*"
+)
 
 
 def mended(answer: Answer, request: Request) -> Answer:
     """If the text changes, the vendor's own copy is dropped, or the model would be shown its mistake as an example."""
     original, ending = answer.message, answer.ending
-    text, calls = _without_reasoning(original.text), original.calls
+    text, calls = _without_end_tokens(_without_reasoning(original.text)), original.calls
     if len(text.encode(errors="replace")) > limits.ANSWER_BYTES:
         text, ending = text.encode(errors="replace")[: limits.ANSWER_BYTES].decode(errors="ignore"), "cut"
     if request.tools:
@@ -52,6 +59,11 @@ def _without_reasoning(text: str) -> str:
     return "" if opened else text
 
 
+def _without_end_tokens(text: str) -> str:
+    """A server with the wrong template passes on the tokens that should have stopped the model."""
+    return text[:-100] + _END_TOKENS.sub("", text[-100:])
+
+
 def _blanked(text: str) -> str:
     """A tag inside code is being talked about."""
     return _CODE.sub(lambda code: " " * len(code[0]), text)
@@ -62,6 +74,8 @@ def _take_calls(text: str, known: Collection[str]) -> tuple[str, list[ToolCall] 
     if tag := _CALL_TAG.search(_blanked(text)):
         written = text[tag.start() :]
         return text[: tag.start()].strip(), _xml_calls(written) or _json_calls(written)[0] or None
+    if (code := _CALL_AS_CODE.match(text)) and code["name"] in known:
+        return "", None
     if start := _CALL_OBJECT.search(text):
         written = text[start.start() :]
         calls, rest = _json_calls(written)
