@@ -42,6 +42,8 @@ def test_an_answer_to_the_models_question_leaves_an_older_approval_alone(world, 
     [
         ("Si quieres, te lo detallo.", "sí"),
         ("Puedo darte un ejemplo.", "sí"),
+        ("Quedo atento por si te hace falta un ejemplo.", "sí"),
+        ("Necesitas un ejemplo", "sí"),
         ("Son las tres.", "ok"),
         ("Listo.", "👍"),
     ],

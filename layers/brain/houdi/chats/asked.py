@@ -20,7 +20,11 @@ _NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|https?://\S+", re.DOTALL)
 _OFFER = re.compile(
     r"\b(?:si (?:tu |vos |usted )?(?:l[oe] |te )?(?:quier|quere|dese|prefer|prefier|gust|parec|necesit|sirv|interes)\w*"
     r"|puedo|podri\w+|podemos|(?:dime|decime|digame|avis[ae]me|confirm[ae]me|me dices|me avisas) (?:si|cu|que|y)\w*"
-    r"|confirm[ae]s?|respond[ea]|te (?:explico|muestro|cuento|ayudo)|if you|i can|let me know)\b"
+    r"|confirm[ae]s?|respond[ea]"
+    r"|te (?:explico|muestro|cuento|ayudo|doy|paso|armo|preparo)"
+    r"|por si|quedo atent[oa]|si te hace falta|elige|elegi|escoge|quier[ea]s|queres|necesit(?:as|es)|prefieres|preferis"
+    r"|deseas|te (?:gustaria|interesa|sirve|parece|tinca|late)|pideme\w*|pedime\w*|dime|decime|avisame"
+    r"|if you|i can|let me know)\b"
 )
 
 
