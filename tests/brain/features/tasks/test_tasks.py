@@ -295,6 +295,10 @@ def test_timers_are_listed_and_cancelled_apart_from_reminders(world):
     assert "Eliminé 2 tareas" in world.send("sí")
     assert "regar" in world.send("/task")
 
+    world.send("recordame mañana a las 9 cambiar el temporizador y la alarma")
+    assert "No encontré" in world.send("cancela el temporizador")
+    assert "No encontré" in world.send("borra todas las alarmas")
+
 
 def test_an_appointment_is_booked_found_and_cancelled_in_a_calendars_words(world):
     world.send("recordame mañana a las 9 regar")

@@ -28,7 +28,8 @@ _EMPTY_WORDS = frozenset(
         "el la los las de del a al para pa pal que mi mis un una y en con por sobre lo tarea recordatorio aviso evento",
     )
 )
-_ALARMS = ("alarma", "despertar")
+_KINDS = {"alarma": ("alarma", "despertar"), "temporizador": ("temporizador", "timer")}
+"""What the titles of each kind start with. "Cambiar el temporizador del riego" is no timer."""
 
 
 def one(ctx: Context, reference: str, *, delivered: bool = False, rest: str = "") -> Task:
@@ -120,8 +121,8 @@ def _titled(pending: list[Task], description: str) -> list[Task]:
     wanted = [word for word in re.findall(r"\w+", fold(description)) if word not in _EMPTY_WORDS]
 
     def has(title: list[str], word: str) -> bool:
-        if word in ("alarma", "alarmas"):
-            return any(alarm in title for alarm in _ALARMS)
+        if word == wanted[0] and (kind := _KINDS.get(re.sub("e?s$", "", word))):
+            return bool(title) and title[0] in kind
         stem = re.sub(r"(?<=[a-z]{3})(?:[aeo]s?|[aei]r|s)$", "", word)
         return any(
             other == word or (len(word) > 3 and other.startswith(stem) and len(other) <= len(stem) + 3)
