@@ -17,7 +17,7 @@ _ASSISTANT = (
 )
 _OPENING = re.compile(
     rf"(?:(?:{_PLEASE}|{_ASSISTANT}|{_FRIEND}|hola+|holis?|ola|o ?sea|porfavor|este(?= (?:dime|que|como|cuant\w+|me) )"
-    r"|buen(?:[oa]s)? (?:dias?|tardes|noches)|buenas|wena|(?:que onda|que tal)(?=,)|che|oye"
+    r"|buen(?:[oa]s)? (?:dias?|tardes|noches)|buenas(?! noticias)|wena|(?:que onda|que tal)(?=,)|che|oye"
     r"|oiga|e+h+|hey|ey|disculpa|disculpame|perdon|perdona|una (?:cosa|consulta|pregunta)|a ver|solo(?= (?:dime|dame"
     r"|muestrame|pon|ponme|agrega|borra)\b)|bueno|dale|okey"
     r"|ok|vale|orale|ya po|pues|entonces|ah|y|ahora(?! (?:no|mismo|que|en)\b)|tambien|(?:mira|este|ya|gracias|perfecto"
@@ -25,9 +25,9 @@ _OPENING = re.compile(
     r"|no(?=, (?:mejor (?!no\b)|(?:cancela|borra|elimina|pasa|cambia)l[oa]\b)))\b[\s,.:;!¡¿]+|[\s¿¡]+)"
 )
 _CLOSING = re.compile(
-    rf"(?:[\s,.]+(?:{_PLEASE}|(?<!de )(?<!a )(?:houdi|alexa|siri)|al tiro|si eres tan amable|cuando puedas"
+    rf"(?:[\s,.]+(?:{_PLEASE}|(?<!\bde )(?<!\ba )(?:houdi|alexa|siri)|al tiro|si eres tan amable|cuando puedas"
     r"|(?<!r )(?<!mi )(?<!un )(?<!el )(?<!al )(?<!tu )(?<!su )(?<!buen )(?<!gran )(?<!viejo )(?<!otro )(?<!nuevo )amigo"
-    r"|te lo agradezco|(?<!de )(?<!a )(?<!el )(?<!un )(?:dale|ok|okey|cachai))|(?:[,.!?][\s¡]*"
+    r"|te lo agradezco|(?<!\bde )(?<!\ba )(?<!\bel )(?<!\bun )(?:dale|ok|okey|cachai))|(?:[,.!?][\s¡]*"
     r"|(?<!las)(?<!dar)\s)"
     rf"(?:muchas |mil )?gracias(?: (?:{_FRIEND}|de antemano|totales))?|,\s*¿?(?:dale|si|vale|va|sale|ya|ok|queres"
     rf"|cachai|{_FRIEND}))$"

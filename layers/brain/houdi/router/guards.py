@@ -58,7 +58,8 @@ _STATEMENT = re.compile(
     r"|temperatura))\b"
 )
 _EMPHASIS = re.compile(
-    r"\b(?:much(?:isim)?[oa]s?|muy|re|super|bastante|demasiad[oa]|tant[oa]|hart[oa]|otra vez)\b"
+    r"\b(?:much(?:isim)?[oa]s?|muy|re|super|bastante|demasiad[oa]|tant[oa]|hart[oa]|caleta|otra vez)\b"
+    r"|^(?:llueve|nieva|esta \w+) de nuevo$"
     r"|^(?:que (?:frio|calor|viento)\b(?! (?:sera|hara|va))|(?:hace|esta(?: haciendo)?) \w+$|llueve$|nieva$)"
 )
 # Only the accent tells "borré" from the polite "borre", and "borró" from "borro".

@@ -42,10 +42,11 @@ class Vocabulary:
             self._by_length[len(word)].append(word)
 
     def mends(self, text: str) -> list[Mend]:
-        """For the words that it does not know, outside what is quoted or dictated."""
+        """For the words that it does not know, outside what is named, quoted or dictated."""
         folded = fold_in_place(text)
         words = (found for found in _WORD.finditer(folded, 0, dictation_start(folded)) if found["word"])
-        return [Mend(*found.span(), meant) for found in words if (meant := self._meant(found["word"]))]
+        mends = [Mend(*found.span(), meant) for found in words if (meant := self._meant(found["word"]))]
+        return [mend for mend in mends if not _is_a_name(text, mend)]
 
     def _word_for(self, typed: str) -> str | None:
         if typed in _SHORTHAND or typed in self._uses:
@@ -68,6 +69,12 @@ class Vocabulary:
     def _two_words(self, typed: str) -> str | None:
         halves = [(typed[:at], typed[at:]) for at in range(2, len(typed) - 1) if len(typed) > _SHORTEST]
         return next((" ".join(pair) for pair in halves if all(half in self._uses for half in pair)), None)
+
+
+def _is_a_name(text: str, mend: Mend) -> bool:
+    """ "Colima" is no slip for "clima". Phones capitalise days and months too."""
+    is_inside = text[: mend.start].rstrip()[-1:].isalpha()
+    return is_inside and text[mend.start : mend.end].istitle() and mend.word not in TIME_WORDS
 
 
 def rewrites(mends: Sequence[Mend], argument: str) -> bool:

@@ -28,7 +28,22 @@ _NEGATION = re.compile(
 _REPETITION = re.compile(
     r"\b(?:(?<!el )(?<!un )(?<!mi )diario|siempre|seguido|repetid[oa]|recurrente|(?:se )?repit[ae]\w*|cada \S+$"
     r"|todos l[oa]s$|(?:dia|semana|mes) (?:por|si))\b|^(?:semanal|mensual|anual|cada|tod[oa]s?)\b"
+    r"|\b(?:a diar\w+|en adelante|a partir de|sucesivamente|repeti(?:me)?lo|ve(?:[sz]|ces) (?:al?|por|x)"
+    r"|(?<!de todos )los dias|fds"
+    r"|(?:menos|salvo|excepto|sin contar) (?:los |el )?(?:feriado|festivo|finde|fin\b|fines|lunes|martes|miercoles"
+    r"|jueves|viernes|sabado|domingo)\w*)\b"
 )
+_MOVES_THE_TIME = re.compile(
+    r"\b(?:anticipacion|antelacion|(?:rato|ratito|poco) antes|en pto|a las? \d+[a-z]+|prox(?:im[oa])?$)\b"
+)
+_A_MOMENT = re.compile(
+    r"\b(?:antes|despues|luego|apenas|cuando|a la (?:hora|salida|vuelta|siesta)|(?:bien|mas|muy) (?:tarde|temprano)"
+    r"|(?<!\bir )(?:al|(?:en|durante) (?:el|la)) (?:amanecer|atardecer|anochecer|alba|desayuno|almuerzo"
+    r"|comida|cena|merienda|colacion|once"
+    r"|(?:salir|llegar|volver|terminar|despertar|levantar|acostar)(?:me)?))\b"
+)
+"""Says when, in words that only the person can turn into an hour."""
+_AFTER_A_NAME = re.compile(r"\b(?:a|con) [A-ZÁÉÍÓÚÑ][a-záéíóúñ]+,? (?P<word>[a-záéíóúñ]+)\b")
 _DANGLING = re.compile(
     r"(?:^| )(?:a|al|el|la|los?|las|en|y|mi|(?<!del )est[ea])$|^(?:par|para\w+r|que\w+[ae](?= (?:el|las?|los) )) "
 )
@@ -41,7 +56,10 @@ _CHECKED_WORDS = 12
 def is_doubtful(text: str, found: Found | None, title: str) -> bool:
     """`found` is what `find` made of `text`, and `title` what is left of it."""
     words = re.sub(noise.QUOTATION, "_", folded(title))
-    if noise.is_unsettled(words) or any(stray.search(words) for stray in (_NEGATION, _REPETITION, _DANGLING)):
+    strays = (_NEGATION, _REPETITION, _MOVES_THE_TIME, _DANGLING)
+    if noise.is_unsettled(words) or any(stray.search(words) for stray in strays) or _trails_a_name(title):
+        return True
+    if found and not (found.parts.has_time or found.parts.interval) and _A_MOMENT.search(words):
         return True
     lead = _BEFORE_THE_VERB.match(words)
     if lead and not re.fullmatch(_TIES, lead["last"]) and not title[lead.end() :][:2].istitle():
@@ -57,11 +75,23 @@ def is_nearly_a_day(word: str) -> bool:
     return word not in _DAYS and not _DAYS.isdisjoint([respelled(word), *_near(word)])
 
 
+def _trails_a_name(title: str) -> bool:
+    """Whatever the word is in "llamar a Ana nah a Marta" or "llamar a Ana flaco", nothing ties it to the rest."""
+    following = (folded(name["word"]) for name in _AFTER_A_NAME.finditer(re.sub(noise.QUOTATION, "_", title)))
+    return any(
+        not re.fullmatch(rf"{_TIES}|{INFINITIVE}|cual|quien|cuant[oa]s?|un[oa]s|urgente|gracias", word)
+        for word in following
+    )
+
+
 def _has_a_loose_end(found: Found) -> bool:
     """The title is on both sides of the time, and what follows does not carry on from what came before."""
     before = re.sub(rf"^(?:{_TIES}\b\W*|tengo |debo |hay )+", "", folded(found.before))
     is_whole = re.match(INFINITIVE, before) or re.match("(?:con|en) ", folded(found.after))
     carries_on = is_whole and re.match(rf"{_TIES}\b", folded(found.after))
+    # After a verb that has its object, an article starts something else: "llamar a Ana a las 8 la otra".
+    if re.match(r"\S+(?<!le)(?<!les) \S", before) and re.match("(?:el|la|los|las|una?) ", folded(found.after)):
+        return True
     return bool(before and re.search(r"\w", found.after) and not carries_on)
 
 

@@ -7,17 +7,20 @@ from houdi.spanish.hearing import fold_in_place
 from houdi.spanish.words import TIME_WORDS, tokens
 
 QUOTATION = r"\"[^\"]*\"|«[^«»]*»|“[^“”]*”|`[^`]*`"
-PLEASE = r"(?:por|x) ?fa+(?:[vb]o+r+|s|vorcito)?|porfi+(?:s|ta|tas)?|pl(?:is|iz|s|z|ease)|x?fis|porf|pf|pfv|xfv"
+PLEASE = r"(?:por|x) ?fa+(?:[vb]o+r+(?:[cs]ito)?|s)?|porfi+(?:s|ta|tas)?|pl(?:is|iz|s|z|ease)|x?fis|porf|pf|pfv|xfv"
 FRIEND = (
     r"(?:w|hu|gu)e[vb]?ona?|wn|we|wey|guey|che|bolud[oa]|capo|genio|crack|carnal|compa|compadre|loco|bro|brother|parce"
     r"|parcero|pana|mij[oa]|chabon|causa|mae|amig[ou]|amiga|hermano|tio|maestro|campeon|querid[oa]"
+    r"|(?:herman|compadr|carnal|amigu)it[oa]|flac[oa]|guer[oa]|mano|manito|bolu|cumpa|bb"
 )
-LAUGHTER = r"[aj]*j[aj]*j[aj]*(?<=[aj]{4})|e?(?:j+e+){2,}j?|(?:j+i+){2,}|(?:h[ae]){2,}h?|j[jsak]*j[jsak]*|xd+|lol|lmao"
+LAUGHTER = (
+    r"(?:[wg]?ua|mua)?[aj]*j[aj]*j[aj]*(?<=[aj]{4})|e?(?:j+e+){2,}j?|(?:j+[iou]+){2,}|(?:h[ae]){2,}h?|k?j[jsak]*j[jsak]*"
+    r"|(?:ks){2,}k?|xd+|lol|lmao"
+)
 _HESITATION = r"e+h+,? este|e+h+m*|e+m+|e{2,}|m{2,}h?|h+m+|u+h*m{2,}|a+h+|aj[aá]|estee+m*|estem+|pues"
 _ADDRESS = (
     r"(?:w|hu)e[vb]?ona?|wn|we|wey|guey|che|bolud[oa]|bro|parce|parcero|carnal|compa|chabon|mij[oa]|capo|houdi"
-    r"|(?:ya )?po"
-    r"|nomas|oye|oiga|cachai|viste"
+    r"|(?:ya )?poh?|nomas|oye|oe|oiga|cachai|viste|orale|andale|bolu|cumpa|gra?x|grcs|thx|thanks|tqm|tkm|ntp"
 )
 """Unlike "amigo" and "hermano", these are seldom anything else."""
 _NOISE = re.compile(
@@ -44,22 +47,30 @@ _STARTS_A_TO_DO = re.compile(r"[a-z]+[aei]r(?:me|l[aeo]s?)?\b|(?:que )?tengo que
 _EMOTICON = re.compile(r"(?: (?:[:;=]-?[()DPp]+|<3|\^_?\^))+$")
 _COURTESIES = ("gracias", "porfavor", "porfa", "favor")
 _CORRECTION = re.compile(
-    r"\b(?:(?<!te )(?<!le )(?<!que )digo|(?<!pedir )(?<!pedirle )(?<!pedirles )(?<!el )perdon(?:a|ame)?"
-    r"|disculpa(?:me)?(?= a | el |,)"
+    r"^[^*]*\*[^*]*$|\b(?:(?<!\bte )(?<!\ble )(?<!\blo que )(?:di[gh]o+|dgo|dig)"
+    r"|(?<!pedir )(?<!pedirle )(?<!pedirles )(?<!\bel )(?:perdo?[nm]|prdon|pedron)(?:a|ame)?"
+    r"|(?<!una )(?<!la )disculpa(?:me)?|sorry|es decir|digamos|como se llama(?= \w+$)|na+h+|naa+|nel|nop"
+    r"|chuta|chin|pucha|perate|aguanta"
+    r"|(?:para|era|error|cambio)(?= a (?!las? ))|cancela (?:eso|lo)|(?:nada,? )?deja$|ya fue$|filo$"
     r"|(?:quise|quiero|queria) decir|corrijo|correccion(?! del?)|rectifico|me (?:equivoque|confundi)|mas bien|o ?sea"
     r"|mejor dicho"
     r"|miento|(?<!una )mentira|(?<!de )(?<!me )(?<!te )(?<!la )espera(?:te)?|bah|ups|uy|ay|en realidad|olvidalo|dejalo"
     r"|sino|que diga|pensandolo bien|(?:llama|es) \w+ no \w+|(?<!que )(?<!si )no+(?=$|[,.]| (?:\d+|al?|el|en|de|para|no"
     r"|era"
     r"|manana|hoy|las? \d+)\b)"
-    r"|(?<!^)(?<!el )(?<!la )(?<!lo )(?<!mi )(?<!su )(?<!es )mejor)\b"
+    r"|(?<!^)(?<!el )(?<!la )(?<!lo )(?<!mi )(?<!su )(?<!es )mejo?r)\b"
 )
 _AS_A_NOUN = "".join(
     rf"(?<!\b{word})" for word in ("a", "de", "con", "mi", "tu", "su", "el", "la", "al", "del", "un", "una")
 )
+_SIGN_OFF = (
+    r"dale|sale|va|ok(?:ey)?|si|ja+|cha[ou]|(?:un )?(?:abrazo|beso)|y eso|eso es todo|nada mas|entendido|puede ser"
+    r"|se agradece|te pasaste|te lo (?:encargo|pido|ruego)|(?:sos|eres) (?:un|el|lo) \w+|(?:hace|haz)me (?:el|un) \w+"
+)
 _LEFT = re.compile(
     rf"(?<![\w./-])(?:{LAUGHTER}|{_HESITATION})(?![\w/-]|\.\w)|(?<!es )(?<!muy )\bbueno\b"
     rf"|{_AS_A_NOUN} (?:{FRIEND}|este|jefe|ya|vale|listo|mi (?:rey|reina|amor|vida|{FRIEND}))$"
+    rf"|{_AS_A_NOUN}(?<!\bque)(?<!\bse)(?<!\bcomo)(?<!\bcuando)(?<!\bcuanto) (?:{_SIGN_OFF})$"
 )
 """Noise that is still there, and what may be noise at the very end."""
 

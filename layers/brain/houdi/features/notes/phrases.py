@@ -9,6 +9,7 @@ from houdi.spanish.hearing import Utterance, matching
 from houdi.spanish.leftovers import is_nearly_another_time
 from houdi.spanish.parts import Unclear
 from houdi.spanish.reading import MEMORY_FILE
+from houdi.spanish.words import MONTH_NUMBERS
 from houdi_common.ports import Json
 from houdi_common.text import fold
 
@@ -77,6 +78,8 @@ def _has_a_coming_date(fact: str) -> bool:
         found = find(fact)
     except Unclear:
         return True
+    if found is None and re.match(rf"(?:en|para) (?:{'|'.join(MONTH_NUMBERS)}|semana santa)\b(?! del? \d)", fold(fact)):
+        return True  # Too wide to ring at, so the model asks for the day.
     return is_coming(found) if found else is_nearly_another_time(" ".join(fact.split()[:2]))
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Literal
 
 from houdi.features.weather import periods
+from houdi.router.verbs import is_order
 from houdi.spanish import leftovers
 from houdi.spanish.countries import country_named
 from houdi.spanish.hearing import Utterance, matching
@@ -217,6 +218,8 @@ _NOW_OR_SOON = (
     r"|que dia"
     r"|a que hora)\b"
 )
+_SAYS_NOTHING = re.compile(r"(?i)[¿?¡!]|,? en (?:grados )?(?:celsius|cent[ií]grados)\b")
+"""A forecast is always in Celsius."""
 _PLACE = r"[a-z0-9][a-z0-9 .,'()-]{1,60}"
 _NOT_IN_A_NAME = re.compile(
     r"\b(?:y|o|e|que|si|no|por|para|con|sin|a|al|me|te|se|lo|le|mis?|tus?|sus?|nuestr\w+|est[aeo]s?|es[aeo]s?|una?"
@@ -248,9 +251,11 @@ _TOWN = matching(
 def hear(utterance: Utterance) -> Json | None:
     if len(utterance.text) > 160:
         return None
-    text, when = periods.split(re.sub("[¿?¡!]", "", unicodedata.normalize("NFC", utterance.text)))
+    text, when = periods.split(_SAYS_NOTHING.sub("", unicodedata.normalize("NFC", utterance.text)))
     if when and periods.resolve(when, utterance.now.date()) is None:
         return None
+    if when and utterance.folded.startswith(fold(when)) and is_order(text):
+        return None  # "A las 6 dime el clima" may well want it told at six.
     rest = replace(utterance, text=text)
     likely = [(about, _QUESTIONS[about]) for about, clue in _CLUES.items() if re.search(clue, rest.folded)]
     vague = [("", _NEEDS_A_DETAIL)] if re.search("tiempo|dia|maxima|minima", rest.folded) else []
@@ -333,9 +338,10 @@ def _is_a_place(name: str, question: str) -> bool:
         return False
     if any(map(leftovers.is_nearly_a_day, folded.split()[1:])):
         return False
-    # "El tiempo de cocción" and "la temperatura de color" are not towns.
+    # "El tiempo de cocción", "la temperatura de color" and "un frío de perros" are not towns.
     if re.search(
-        rf"(?:tiempo|temperatura|humedad|pronostico|prevision|maxima|minima) (?:de|para|por) {re.escape(folded)}",
+        r"(?:tiempo|temperatura|humedad|pronostico|prevision|maxima|minima|frio|calor|sol|viento|llueve|llover)"
+        rf" (?:de|para|por) {re.escape(folded)}",
         question,
     ):
         return capitalised or bool(

@@ -23,7 +23,7 @@ LAST_FILE = "\0"
 QUOTED = r"\"[^\"\n]+\"|“[^”\n]+”|«[^»\n]+»|'[^'\n]+'"
 _NOT_A_NAME = (
     r"(?!(?:el|la|los|las|un|una|mi|tu|ese|esa|eso|este|esta|esto|todo|todos|que|de|del|nuev[oa]|vaci[oa]"
-    r"|actual|principal|raiz|anterior|siguiente|enter[oa]|complet[oa])\b(?![./-]))"
+    r"|actual|principal|raiz|anterior|siguiente|enter[oa]|complet[oa]|aca|aqui|ahi|ahora|ahorita|altiro|rapid(?:it)?o|ya)\b(?![./-]))"
 )
 PATH = rf"(?:{QUOTED}|(?!\w+://|www\.)[\w~./-]*(?:[\w-]\.(?!com\b|org\b|net\b)[a-z][a-z0-9]{{0,4}}|\w/[\w./-]*))"
 """Quoted, or plainly a path: it has an extension or a slash."""

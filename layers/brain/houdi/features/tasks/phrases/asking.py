@@ -21,12 +21,16 @@ _NOUN = (
     r"(?:tareas?|recordatorios?|alarmas?|avisos?|temporizador(?:es)?|timers?|cronometros?|despertador(?:es)?|pendientes"
     rf"|eventos?|citas?|reunion(?:es)?|juntas?|compromisos?|planes|itinerario|{CALENDAR}|horario)"
 )
-_SCHEDULED = r"(?:pendiente|(?:agendad|programad|anotad|planead|planificad|previst)[oa]s?)"
-_SET = r"(?:puest|activ|activad|configurad|guardad|ajustad|establecid|cread|fijad|programad)[oa]s?"
+_SCHEDULED = r"(?:pendientes?|(?:agendad|programad|anotad|planead|planificad|previst)[oa]s?)"
+_SET = (
+    r"(?:puest|activ|activad|configurad|guardad|ajustad|establecid|cread|fijad|programad|encendid|prendid"
+    r"|habilitad)[oa]s?"
+)
 _SHOW = (
     r"(?:me )?(?:lista|muestra|mostra|ensena|pasa|revisa|lee|consulta|enumera|abre|abri|trae|mira|checa|chequea"
     r"|comprueba|comproba|verifica|confirma|repasa|cuenta|conta|busca|encuentra|informa|describe|resume|resumi)(?:r|s)?(?:me)?"
     r"|(?:(?:quiero|dejame|necesito) )?ver|dime|decime|dame|me (?:dices|decis|das)|(?:decir|dar)(?:me)?|hablame"
+    r"|indicar?(?:me)?|despliega|visualizar?|(?:hazme|dejame) saber"
 )
 _ASKS = (
     r"(?:(?:a|para|en) )?que|cual(?:es)?|cuant[oa]s?|(?:para )?cuando|como (?:de \w+ )?(?:esta|viene|tengo|se ve|pinta)"
@@ -39,7 +43,7 @@ _GLUE = (
     r"|faltan?|hasta|antes|vienen?|sigue|puse|coloque|configure|programe|he|lista|onda|horas?|dias?|fecha|tiempo"
     r"|minutos|mas|suenan?|suene|sonaran?|sonar|despertara|va|van|vaya|empieza|proxim[oa]s?|siguientes?|futur[oa]s"
     r"|nuev[oa]s?|otr[oa]s|importantes?|urgentes?|actual(?:es)?|actualmente|ahora|pronto|dicen?|tan|libre|hueco"
-    r"|ocupad[oa]|estado|situacion|detalles?|detallado|informacion|resumen|resto|mes|semana|tienes|abiertos|siguen|programa|hecho|hacer|sin|recientes?|fechas|horarios?|este|momento|tres|dos|cinco|\d"
+    r"|existentes|vigentes|ocupad[oa]|estado|situacion|detalles?|detallado|informacion|resumen|resto|mes|semana|tienes|abiertos|siguen|programa|hecho|hacer|sin|recientes?|fechas|horarios?|este|momento|tres|dos|cinco|\d"
 )
 _PLAIN = (
     rf"(?:tod[oa]s )?(?:(?:mis|l[oa]s|(?:la |mi )?lista de(?: mis)?) )?(?:proxim[oa]s )?(?={_NOUN})\w+s"
@@ -49,8 +53,8 @@ _PLAIN = (
     rf"|tengo yo una? (?:cita|reunion|evento|alarma|recordatorio)|(?:tengo|esta) mi (?:{CALENDAR}) (?:libre|ocupad[oa])"
 )
 _OF_A_DAY = (
-    r"(?:(?:dime|decime) )?(?:que (?:tengo|me toca)(?: yo)?(?: que hacer)?|(?:si )?(?:tengo algo(?: que hacer| restante"
-    r"| importante)?"
+    r"(?:(?:dime|decime) )?(?:que (?:(?:actividades |cosas )?tengo|me toca)(?: yo)?(?: que hacer)?"
+    r"|(?:si )?(?:tengo algo(?: que hacer| restante| importante)?"
     r"|(?:estoy|estare) (?:libre|ocupad[oa]|disponible)|tengo (?:tiempo|algun (?:dia|rato|hueco)) libre))"
     r"|(?:como (?:viene|pinta|se ve)|(?:dame|dime|cual es)) mi dia"
 )

@@ -27,7 +27,8 @@ _STATE = (
 )
 _FROM_THE_CALENDAR = rf" (?:(?:de|en) (?:mi|el|la|mis|los)|del|de) (?:{CALENDAR}|recordatorios|eventos)"
 _RATHER = r"(?:(?:no|ah|uy|perdon|ok|dale|bueno|mejor|y|en realidad|che),? )*"
-_DELETE = r"(?:elimina|borra|cancela|quita|saca|anula|suprime|desactiva|olvida|retira)r?"
+_DELETE = r"(?:elimina|borra|cancela|quita|saca|anula|suprime|desactiva|olvida|retira|remueve|remove|descarta)r?"
+_GET_RID = r"des(?:haz|hace)te de"
 _MOVE = r"(?:edita|cambia|pasa|mueve|move|mover|corre|reprograma|reagenda|modifica|actualiza|deja|pon|pone)r?"
 _DELAY = r"(?:pospon|pospone|posterga|aplaza|atrasa|retrasa|demora|patea)r?"
 _IT = r"(?:me)?l[oa]"
@@ -42,7 +43,7 @@ def hear_delete(utterance: Utterance) -> Json | None:
         and utterance.match(rf"{_RATHER}(?:{_DELETE}{_IT}|{_DELETE} eso)(?: mejor| nomas)?") is not None
     ):
         return {}
-    verbs = rf"{_DELETE}|(?P<clear>(?:limpia|vacia|despeja)r?)|(?P<off>(?:apaga|desconecta)r?)"
+    verbs = rf"{_DELETE}|{_GET_RID}|(?P<clear>(?:limpia|vacia|despeja)r?)|(?P<off>(?:apaga|desconecta)r?)"
     said = utterance.match(rf"{_RATHER}(?:{verbs})(?:me)? (?P<what>.+?)(?: completamente| por completo)?")
     if said is None:
         return None
@@ -67,7 +68,8 @@ def _several(what: Utterance, *, in_the_calendar: bool) -> Json | None:
         return {"task": ", ".join(re.findall(r"\d+", numbers["task"]))}
     anything = "|todo|(?:todos )?los elementos|todas las (?:cosas|entradas)" if in_the_calendar else ""
     every = what.match(
-        rf"(?:(?:tod[oa]s )?(?:mis |l[oa]s |(?={_MANY} (?:de|para) ))(?:proxim[oa]s )?(?P<kind>{_MANY}|{_EVENTS})"
+        rf"(?:(?:tod[oa]s )?(?:mis |l[oa]s |(?={_MANY} (?:de|para) |(?:alarmas|recordatorios)$))"
+        rf"(?:proxim[oa]s )?(?P<kind>{_MANY}|{_EVENTS})"
         rf"(?: proxim[oa]s| futur[oa]s)?{_STATE}"
         rf"|(?:tod[oa] )?(?:mi|el|la) {CALENDAR}|(?:todo )?lo que tengo (?:agendado"
         rf"|programado){anything})(?P<about> .+)?"
@@ -196,7 +198,7 @@ def naming(verbs: str) -> Hear:
 
 
 def _follow_up(utterance: Utterance) -> str | None:
-    verbs = rf"(?:(?:{_MOVE}|(?P<sooner>adelanta)|haz|hace){_IT}|que sea|mejor|no,|era)"
+    verbs = rf"(?:(?:{_MOVE}|(?P<sooner>adelanta)|haz|hace|repite|repeti){_IT}|que sea|que se repita|mejor|no,|era)"
     said = utterance.match(rf"{_RATHER}{verbs}(?: mejor)? (?P<when>.+?)(?: mejor)?")
     return _new_time(said["when"], sooner="sooner" in said) if said else None
 

@@ -22,21 +22,25 @@ _REMIND = (
     r"|(?:(?:quiero|necesito|ocupo|quisiera|me gustaria) )?que me (?:recuerdes|avises|hagas acordar)"
     r"|(?:no (?:te )?olvides|acordate|acuerdate|recuerda)(?: de)? (?:recordar|avisar)me|(?:echa|pega)me un grito"
     r"|chiflame|no me dejes olvidar(?:me)?|que no se me (?:olvide|pase)|no dejes que (?:se )?me olvide"
+    r"|ayudame a (?:recordar|acordarme)|tengo que acordarme"
 )
 _NOTE = r"(?:agenda|agendar|anota|apunta)(?:me)?|recuerda|recorda|recordar|avisar|acordate|acuerdate"
 _MAKE = (
     r"(?:(?:me )?(?:crea|pon|pone|programa|agenda|agrega|anade|anadi|configura|establece|fija|activa|arma|haz|hace|deja"
     r"|anota|apunta|coloca|setea|mete|suma|inicia|manda|envia|tira|pega|prepara|organiza|ajusta|enciende|encende"
-    r"|prende)(?:r|s)?(?:me)?|quiero|necesito(?: de)?|ocupo|dame)"
+    r"|prende|comienza|empieza|arranca)(?:r|s)?(?:me)?"
+    r"|quiero|quisiera|me gustaria|necesito(?: de)?|ocupo|dame"
+    r"|(?:haz|hace) sonar|(?:(?:quiero|necesito|haz|hace) )?que suene)"
 )
 _THING = (
-    r"(?:(?:un|una|el|la|mi|otro|otra) )?(?:nuev[oa] )?(?:llamada (?:de )?(?=despertador))?"
+    r"(?:(?:un|una|el|la|mi|otro|otra) )?(?:(?:nuev|segund)[oa] )?(?:(?:llamada|reloj) (?:de )?(?=despertador))?"
     r"(?:alarma (?:de )?(?=recordatorio))?(?P<thing>recordatorio|tarea|aviso|alerta|alarma|notificacion"
     r"|despertador|temporizador|timer|cronometro|cuenta regresiva)(?: nuev[oa])?"
 )
 _WAKE = (
     r"(?:despierta|desperta|despertar|levanta)me|me (?:despiertas|despertas|despertai)"
-    r"|(?:(?:quiero|necesito) )?que me despiertes|(?:acordate|acuerdate|no (?:te )?olvides)(?: de)? despertarme"
+    r"|(?:(?:quiero|necesito) )?que me despiertes|necesito (?:despertar|levantar)me"
+    r"|(?:acordate|acuerdate|asegurate|no (?:te )?olvides)(?: de)? despertarme"
 )
 _REQUEST = (
     rf"(?P<before>.{{0,80}}?[ ,])??(?:(?P<remind>{_REMIND})|(?P<wake>{_WAKE})"
@@ -95,6 +99,9 @@ _QUESTION = re.compile(
 _SECOND_REQUEST = re.compile(
     rf"(?:\by|[,;.]|\bdespues|\bluego|\btambien) (?:{_REMIND}|{_WAKE}|{_MAKE} {_THING}|dime|decime"
     r"|muestrame|mostrame|ejecuta|borra|elimina|cancela|lista|busca|manda|envia)\b"
+    rf"|\w(?<!para) (?:{_REMIND}|dime|decime|dame|muestrame|mostrame|pasame|ponme|fijate|que (?:tareas|clima))\b"
+    r"|\w(?<!\bque)(?<!\bsi)(?<!\bse)(?<!\bla)(?<!\bno) (?:borra|elimina|cancela|ejecuta|checa|chequea|revisa)"
+    r" (?:el|las?|los|mis?) |\by (?:va a|como esta)\b"
     r"|(?<!r )\bsi (?:llueve|no|hay|hace|esta)\b|(?:^|\W\W)por (?:correo|mail|email)\b"
 )
 _ORDER = re.compile(
@@ -161,6 +168,7 @@ def _reminder(utterance: Utterance, said: dict[str, str]) -> Json | Missing | No
     if before:
         times.parts_of(before, whole=True)
     if thing:
+        after = re.sub(r"(?i)^(?:recurrente|repetitiv[oa]) (?=.*\b(?:cada|los|todas) )", "", after)
         after = re.sub(
             r"(?i)^diari[oa]\b", "todos los días", re.sub(r"(?i)^(semanal|mensual|anual)\b", r"\1mente", after)
         )
@@ -259,7 +267,7 @@ def _is_plainly_a_request(said: dict[str, str], thing: str, found: Found | None,
     if thing:
         if thing == "tarea" and re.match(r"(?:me )?(?:haz|hace)", folded(said.get("make", ""))):
             return False  # Homework.
-        wanted = re.match("quiero|necesito|ocupo|dame", folded(said.get("make", "")))
+        wanted = re.match("quiero|quisiera|me gustaria|necesito|ocupo|dame", folded(said.get("make", "")))
         if wanted and thing != "recordatorio" and title and not to_do:
             return False  # "Necesito una tarea de historia", "quiero un aviso clasificado".
         return ("make" in said and (found is not None or to_do or not title)) or (found is not None and to_do)
