@@ -66,9 +66,11 @@ def test_uptime_kuma_as_json_and_as_a_form(world, hook):
         (alertmanager(("TestAlert", "firing"), version="1"), "TestAlert"),
         ("falló la señal\nen el túnel".encode("cp1252"), "falló la señal"),
         ({"alerts": "no", "x": [1]}, '"alerts": "no"'),
+        ({"alerts": ["disco lleno"]}, "disco lleno"),
+        ({"title": "Copia", "status": "failed", "host": "nas"}, "status=failed, host=nas"),
         (b"[" * 50_000, "[[["),
     ],
-    ids=["kuma", "grafana", "text", "other", "deep"],
+    ids=["kuma", "grafana", "text", "other", "other-list", "titled", "deep"],
 )
 def test_what_has_no_recovery_closes_by_itself(world, hook, body, said):
     assert said in only(call(world, hook, body)[1])

@@ -189,6 +189,23 @@ def test_a_unit(world, answers):
     assert "se reinicia en bucle" in only(checks(world))
 
 
+def test_an_alert_offers_the_restart_and_its_recovery_is_told(world, answers, tmp_path):
+    (tmp_path / "bin" / "sudo").write_text('#!/bin/sh\nshift; exec "$@"\n')
+    (tmp_path / "bin" / "sudo").chmod(0o755)
+    answers("systemctl", "LoadState=loaded\nActiveState=active")
+    repair = f"/watch repair {watch_id(world.send('/watch add servicio tienda cada 5 s'))}"
+    assert "No reinicio el servicio `tienda`: está activo" in world.send(repair)
+    answers("systemctl", "LoadState=loaded\nActiveState=failed")
+    assert repair in only(checks(world, 5))
+    assert "/agent set sysadmin" in world.send(repair)
+    world.send("/agent set sysadmin")
+    asked = world.send(repair)
+    assert "systemctl restart tienda" in asked
+    world.send(f"/approve {asked.approval}")
+    answers("systemctl", "LoadState=loaded\nActiveState=active")
+    assert "Volvió a la normalidad" in only(checks(world, 5))
+
+
 def test_a_container(world, answers):
     def container(health):
         return lambda: answers("docker", json.dumps([{"State": {"Status": "running", "Health": {"Status": health}}}]))

@@ -52,6 +52,14 @@ def meant(args):
         ("si el backup no corre cada día, avísame", ("heartbeat", "backup", "", 86_400)),
         ("avísame si el respaldo no corre de lunes a viernes", ("heartbeat", "respaldo", "", "de lunes a viernes")),
         ("chequeá cada 5 minutos que a.cl esté arriba", ("http", "https://a.cl", "", 300)),
+        ("vigila que a.cl esté arriba", ("http", "https://a.cl", "")),
+        ("hazme saber cuando mi sitio, a.cl esté caído", ("http", "https://a.cl", "")),
+        ("avísame si a.cl da error 502", ("http", "https://a.cl", "")),
+        ("avísame si a.cl no devuelve 204", ("http", "https://a.cl", "", 204)),
+        ("avísame si nginx.service se cae", ("unit", "nginx.service", "", True)),
+        ("avísame si hay errores en el log de nginx", ("log", "nginx", "error")),
+        ("vigila /var/log/app.log y avísame si aparece FATAL", ("log", "/var/log/app.log", "FATAL")),
+        ("avísame si no corre el backup cada día", ("heartbeat", "backup", "", 86_400)),
         ("chequeá que a.cl esté arriba", None),
         ("avísame si el backup no corre", None),
         ("avísame si Juan no llega cada día", None),
@@ -78,6 +86,11 @@ def test_plain_words(text, expected):
         ("HTTP localhost:8080/salud tarda más de 500 ms", ("http", "http://localhost:8080/salud", "", 0.5)),
         ("http a.cl desde dentro cada 1 h", ("http", "https://a.cl", "", 3600, True)),
         ("puerto [::1]:22", ("port", "[::1]:22", "")),
+        ("puerto a:1 cada minuto y medio", ("port", "a:1", "", 90)),
+        ("puerto a:1 cada cuarenta y cinco segundos", ("port", "a:1", "", 45)),
+        ("puerto a:1 cada cuarto de hora", ("port", "a:1", "", 900)),
+        ("puerto a:1 cada 1,5 horas", ("port", "a:1", "", 5400)),
+        ("puerto a:1 cada 3d", ("port", "a:1", "", 259_200)),
         ("certificado https://a.cl/", ("certificate", "a.cl", "")),
         ("servicio nginx.service cada minuto", ("unit", "nginx.service", "", 60)),
         ("servicio nginx se cae", ("unit", "nginx", "", True)),
@@ -97,4 +110,6 @@ def test_after_the_command(text, expected):
 def test_a_restart_is_only_of_a_service_or_a_container():
     assert hear_restart(Utterance("si nginx se cae, reinícialo", NOW)) == {"name": "nginx", "container": False}
     assert hear_restart(Utterance("si se cae el contenedor api levantalo", NOW)) == {"name": "api", "container": True}
+    assert hear_restart(Utterance("si se cae nginx, avísame y reinicia nginx", NOW))["name"] == "nginx"
+    assert hear_restart(Utterance("si se cae nginx, reinicia apache", NOW)) is None
     assert hear_restart(Utterance("si el router se cae, reinícialo", NOW)) is None

@@ -93,12 +93,17 @@ def test_what_cannot_be_watched_is_refused_with_its_cause(world):
     for text, cause in (
         ('/watch add "rm x" falla', "solo lectura"),
         ("/watch add el disco pasa del 150%", "no pasa de 100"),
-        ("/watch add nginx se cae cada 1 s", "al menos 5"),
+        ("/watch add nginx se cae cada 0 s", "No entendí"),
         ("/watch add que todo esté bien", "No entendí"),
         (COUNT, "la prueba falló"),
     ):
         assert cause in world.send(text)
     assert "No tienes vigilancias" in world.send("/watch")
+
+
+def test_an_interval_under_the_least_is_raised_to_it_and_a_site_is_known_by_its_name(world, site):
+    assert "cada 5 s (el mínimo)" in world.send(f"/watch add http {site.url} cada 2 segundos")
+    assert "Ya no vigilo" in world.send(f"deja de vigilar el sitio {site.address}")
 
 
 def test_pause_panic_and_delete_stop_the_checks(world):

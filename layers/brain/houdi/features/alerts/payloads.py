@@ -12,6 +12,7 @@ from houdi_common.text import shorten, well_formed
 
 State = Literal["firing", "resolved", "notice"]
 _TITLE_CHARS = 160
+_SAYING = ("title", "msg", "message", "text")
 _KUMA_STATES: dict[str, State] = {"0": "firing", "1": "resolved"}
 """Pending and maintenance are no news."""
 
@@ -41,11 +42,13 @@ def read(body: str) -> list[Alert] | None:
         data = mapping(json.loads(body))
     except (ValueError, RecursionError):
         data = {}
-    if isinstance(data.get("alerts"), list):
-        return [_from_alertmanager(each) for each in data["alerts"] if isinstance(each, dict)]
+    if isinstance(data.get("alerts"), list) and all(isinstance(each, dict) for each in data["alerts"]):
+        return [_from_alertmanager(each) for each in data["alerts"]]
     if mapping(data.get("monitor")) and mapping(data.get("heartbeat")):
         return _from_kuma(data["monitor"], data["heartbeat"])
-    text = "\n".join(_texts(data, "title", "msg", "message", "text")) or body.strip()
+    said = _texts(data, *_SAYING)
+    others = [f"{key}={text}" for key in data if key not in _SAYING for text in _texts(data, key)]
+    text = "\n".join([*said, ", ".join(others)]).strip() if said else body.strip()
     first, _, rest = text.partition("\n")
     return [_alert(text, "notice", first, rest if len(first) <= _TITLE_CHARS else text)] if text else None
 

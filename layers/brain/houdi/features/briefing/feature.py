@@ -22,6 +22,7 @@ from houdi_common.ports import Json
 _CALL = Invocation(action="briefing.show")
 _BRIEFING = r"(?:el |mi |un )?(?:resumen|informe|reporte|parte) (?:diario|del dia|matutino|de la manana)"
 _SEND = r"(?:dame|mandame|enviame|pasame|muestrame|mostrame|quiero)"
+_DAILY = r"(?:tod[oa]s l[oa]s (?:dias|mananas)|cada (?:dia|manana))(?: a las? \d\d?(?::\d\d)?)?"
 
 
 def show(ctx: Context, args: Arguments) -> Done:
@@ -65,6 +66,10 @@ def hear_daily(utterance: Utterance) -> Json | None:
 
     if utterance.match(rf"(?:activa|enciende|programa) {_BRIEFING}") is not None:
         return {}
+    if bare := utterance.match(rf"{_SEND} un resumen (?P<when>{_DAILY})") or utterance.match(
+        rf"(?P<when>{_DAILY}),? {_SEND} un resumen"
+    ):
+        return bare
     found = utterance.match(rf"(?:{_SEND}|activa|programa) {_BRIEFING} (?:para )?(?P<when>.+)") or utterance.match(
         rf"(?P<when>.+?),? {_SEND} {_BRIEFING}"
     )
@@ -84,7 +89,7 @@ ACTIONS: list[Action[Any]] = [
         run=show,
         slash=["/briefing"],
         examples=["dame el resumen del día", "muéstrame el informe diario"],
-        hear=matching(rf"{_SEND} {_BRIEFING}"),
+        hear=matching(rf"(?:{_SEND} )?{_BRIEFING}"),
     ),
     Action(
         name="briefing.on",
@@ -97,10 +102,12 @@ ACTIONS: list[Action[Any]] = [
         examples=[
             "mándame un resumen diario a las 8",
             "activa el resumen diario",
+            "quiero un resumen cada mañana",
+            "mándame un resumen todos los días a las 7",
             "todos los días a las 7 envíame el resumen del día",
         ],
         hear=hear_daily,
-        cue=_BRIEFING,
+        cue=rf"{_BRIEFING}|un resumen",
         tool="schedule_briefing",
         guarded=True,
         schedules=True,

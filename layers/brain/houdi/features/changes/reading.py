@@ -24,7 +24,10 @@ from houdi_common.text import shorten
 
 KIND = "change"
 _LISTED = 15
-_WHEN = r"(?P<which>hoy|ayer|anoche|anteayer|antier|esta semana|este mes|la semana pasada|el mes pasado)"
+_WHEN = (
+    r"(?P<which>hoy|ayer|anoche|anteayer|antier|esta semana|este mes|la semana pasada|el mes pasado|hace \d\d? dias"
+    r"|el (?:lunes|martes|miercoles|jueves|viernes|sabado|domingo)(?: pasado)?)"
+)
 _THERE = r"(?: en (?:el|mi) (?:servidor|equipo|server))?"
 
 
@@ -89,6 +92,9 @@ ACTIONS: list[Action[Any]] = [
             "¿qué cambió ayer?",
             "¿qué cambiaste hoy?",
             "mostrame los últimos cambios",
+            "historial de cambios",
+            "¿qué cambios hubo hoy?",
+            "¿qué cambió el lunes?",
             "¿qué cambios hiciste esta semana en el servidor?",
             "¿qué se cambió anoche?",
         ],
@@ -99,6 +105,7 @@ ACTIONS: list[Action[Any]] = [
             rf"(?:que|cuales) cambios (?:hiciste|hicimos|hubo|se hicieron){_THERE}(?: {_WHEN})?{_THERE}",
             rf"(?:muestrame|mostrame|lista|dame|ver) (?:los ultimos|el historial de|los) cambios"
             rf"(?: de {_WHEN})?{_THERE}",
+            rf"(?:historial de|ultimos) cambios{_THERE}",
         ),
         role=Role.ADMIN,
         tool="list_changes",

@@ -31,7 +31,7 @@ _DOWN = (
 )
 _FELL = (
     r"(?:se (?:cayo|cayeron|murio|murieron|ha caido|han caido)|fall(?:o|a|an|aron)|(?:se )?tron(?:o|aron)"
-    r"|guate(?:o|aron)|no (?:anda|jala|funciona|levanta|arranca)n?|no estan? (?:andando|jalando|funcionando))"
+    r"|guate(?:o|aron)|no (?:anda|jala|funciona|levanta|arranca)n?|no estan? (?:corriendo|andando|jalando|funcionando))"
 )
 _UNITS = r"(?:servicios?|unidad(?:es)?|demonios?)(?: de systemd)?"
 SERVICES = matching(
@@ -69,6 +69,7 @@ SPACE = matching(
     rf"| en disco| (?:(?:en|de) |del ){_MACHINE})){_THERE}",
     rf"{_SHOW}{_WHO} {_FILLS} (?:tanto|todo el) (?:espacio|lugar)",
     rf"{_SHOW}{_WHO} (?:ocupa mas|pesa mas|pesa tanto|mas ocupa|mas pesa) en {_DISK}{_THERE}",
+    rf"{_SHOW}(?:{_WHO}|que carpetas?) (?:ocupan?|pesan?) (?:mas|tanto)(?: espacio| lugar)? en (?P<path>/[\w./-]*)",
     rf"{_SHOW}en que se (?:me )?(?:va|fue|esta yendo) (?:{_DISK}|el espacio (?:del|en) disco){_THERE}",
 )
 
@@ -91,8 +92,8 @@ _NAMED = matching(
     rf"{_LOGS} (?:de|del) (?:(?:el )?(?:servicio|contenedor|container) (?:de )?)?"
     rf"(?!{_NOT_A_NAME})(?P<name>[a-z][\w@-]*(?:\.service)?|/[\w./-]+){_THERE}",
     rf"{_SHOW}(?:los |la )?(?:registros|bitacora) del (?:servicio|contenedor) (?:de )?(?P<name>[a-z][\w@-]*){_THERE}",
-    rf"{_SHOW}(?:los |la )?(?:registros|bitacora) del? (?P<name>nginx|apache2?|docker|mysql|mariadb|postgres(?:ql)?"
-    rf"|redis|sshd?|cron|kernel){_THERE}",
+    rf"{_SHOW}(?:los |la )?(?:(?:registros|bitacora) del?|logs?) (?P<name>nginx|apache2?|docker|mysql|mariadb"
+    rf"|postgres(?:ql)?|redis|sshd?|cron|kernel){_THERE}",
 )
 
 

@@ -230,7 +230,9 @@ class Board:
         for member in incident.failing:
             member.ended = member.heard if member.kind == "event" else self._now
         incident.ended, incident.timer = max(member.ended or 0 for member in incident.members), None
-        if recovered and incident.told_at is not None and not self._silenced_until(incident.members):
+        # A restart's silence does not count: whoever was alerted, and restarted it, wants to hear that it worked.
+        muted = all(silenced_until(self._silences_of(self._person), member, self._now) for member in incident.members)
+        if recovered and incident.told_at is not None and not muted:
             reply = messages.recovery(incident, self._now)
             self._tell(incident, reply)
             if incident.escalated_to:

@@ -51,6 +51,8 @@ class Alarm(Record):
     """Its texts came from beyond the person's machines."""
     alert: str = ""
     """A whole message, in place of the usual one."""
+    restart: str = ""
+    """The slash command that restarts what failed."""
     quota: Quota | None = None
     watched_since: float | None = None
     """With it, the source has an uptime."""

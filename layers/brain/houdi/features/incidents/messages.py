@@ -28,6 +28,9 @@ def alert(incident: Incident, *, lead: str = "") -> Reply:
     ]
     if not members[0].alert:
         parts.append(f"Para que lo investigue: `{command}`")
+    if restart := next((member.restart for member in members if member.restart), None):
+        buttons.append(Button(label="Reiniciar", command=restart))
+        parts.append(f"Para reiniciarlo: `{restart}`")
     return Reply(text="\n\n".join(filter(None, parts)), buttons=buttons, route=incident.first.route)
 
 

@@ -10,6 +10,9 @@ from houdi_common.ports import Json
 
 EVERYTHING = "todo"
 SILENCE = r"(?:silencia|silenciar|silenciame|mutea|mutear|muteame|calla)"
+_STOP_ALERTS = (
+    r"(?:(?:pausa|apaga|suspende) (?:las alertas|los avisos)|no me (?:avises|alertes|mandes alertas)(?: mas| nada)?)"
+)
 FOR_A_WHILE = r"(?P<length>(?:por|durante|hasta) .+|\S+ (?:segundos?|minutos?|min|horas?|h|dias?)(?: y media)?)"
 _ALERTS = r"(?:(?:l[ao]s?|el|es[aeo]|est[aeo]) (?:alertas?|avisos?|incidentes?|vigilancias)|eso|esto)"
 _HOUR = r"(?:las? )?(?P<{0}>[01]?\d|2[0-3])(?::(?P<{0}_minutes>[0-5]\d))?(?: ?(?:h|hs|hrs|horas))?"
@@ -17,6 +20,7 @@ _HOUR = r"(?:las? )?(?P<{0}>[01]?\d|2[0-3])(?::(?P<{0}_minutes>[0-5]\d))?(?: ?(?
 hear_acknowledge = matching(
     r"(?:ok,? |dale,? |si,? )?ya l[oa]s? (?:vi|he visto|estoy (?:viendo|mirando|revisando|atendiendo))",
     r"(?:ya vi|estoy viendo|me encargo de) (?:la alerta|el aviso|el incidente)",
+    r"(?:ya )?l[oa] estoy (?:viendo|mirando|revisando|atendiendo)",
     r"(?:alerta|incidente) (?:vist|atendid)[oa]",
 )
 hear_list = matching(
@@ -24,15 +28,20 @@ hear_list = matching(
     r"incidentes(?: abiertos)?",
     r"(?:que|cuales|cuantos) incidentes (?:hay|hubo|tengo|tuvimos)(?: abiertos)?",
     r"(?:hay|hubo) (?:algun incidente|incidentes|alguna caida|caidas)(?: abiertos?)?",
+    r"(?:hay|tengo) (?:alguna alerta|alertas)(?: (?:activ|abiert)as?)",
+)
+_hear_lifting = matching(
+    r"(?:quita|saca|levanta|cancela|termin[aoe]|finaliza) (?:el silencio|el mantenimiento|los silencios)",
+    r"fin del mantenimiento|(?:reactiva|reanuda|vuelve a activar) (?:las alertas|los avisos)",
 )
 
 
 def hear_silence(utterance: Utterance) -> Json | None:
-    if utterance.match(r"(?:quita|saca|levanta|cancela|termina) (?:el silencio|el mantenimiento|los silencios)") == {}:
+    if _hear_lifting(utterance) is not None:
         return {"length": "off"}
     found = utterance.match(
         rf"{SILENCE}(?:l[oa]s?)?(?: (?P<all>todo|tod[oa]s l[oa]s (?:alertas|avisos))| {_ALERTS})? {FOR_A_WHILE}"
-    )
+    ) or utterance.match(rf"(?P<all>{_STOP_ALERTS}) {FOR_A_WHILE}")
     if found is None or seconds_of(found["length"], utterance.now) is None:
         return None
     return {"length": found["length"] + (f" {EVERYTHING}" if "all" in found else "")}

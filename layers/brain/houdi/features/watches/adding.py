@@ -33,7 +33,7 @@ from houdi.features.workspace.paths import LAST_FILE, resolved
 from houdi.roster.people import Role
 from houdi.spanish.hearing import Utterance
 from houdi_common.limits import watches as limits
-from houdi_common.limits.host import WATCHES_PER_PERSON
+from houdi_common.limits.host import WATCH_SECONDS, WATCHES_PER_PERSON
 from houdi_common.profiles import SYSADMIN
 from houdi_common.text import duration_in_words, shorten
 from houdi_common.watching.checks import NO_SUCH_NAME, ON_THE_NETWORK, Reading
@@ -94,6 +94,7 @@ def prepare_add(ctx: Context, args: NewWatch) -> Prepared[NewWatch]:
         raise Refusal("No tienes permiso para esa vigilancia: hace falta ser administrador.")
     if args.subject == "heartbeat" and not (args.when or args.every_seconds):
         raise Refusal("Dime cada cuánto debe llegar: `/watch add latido respaldo cada día`.")
+    args.every_seconds = args.every_seconds and max(args.every_seconds, WATCH_SECONDS)
     often = f", cada {duration_in_words(args.every_seconds)}" if args.every_seconds else ""
     how = f":\n\n{block(args.check.command)}" if args.check.command else "."
     return Prepared(args, f"Avisar si {args.check.in_words}{often}{how}", profile=_profile_for(ctx, args.check))
@@ -109,9 +110,10 @@ def add(ctx: Context, args: NewWatch) -> Done:
     tell_checker(ctx.step, watch)
     where = "" if watch.outside else f" en {code(watch.host)}"
     how = f" con {code(shorten(check.command, 200))}" if check.command else " desde fuera" * watch.outside
+    often = duration_in_words(watch.every_seconds) + " (el mínimo)" * (watch.every_seconds == WATCH_SECONDS)
     already = " **Ya se cumple**; te aviso cuando deje de cumplirse." if watch.firing else ""
     return Done(
-        f"Listo, te aviso si {check.in_words}{where}. Reviso cada {duration_in_words(watch.every_seconds)}{how}.\n\n"
+        f"Listo, te aviso si {check.in_words}{where}. Reviso cada {often}{how}.\n\n"
         f"Lo probé ahora: {watch.shown}.{already} Vigilancia {code(watch.id)}.",
         content="output",
         audit=watch.id,

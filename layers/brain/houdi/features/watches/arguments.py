@@ -10,7 +10,6 @@ from pydantic.json_schema import SkipJsonSchema
 from houdi.actions.action import Arguments
 from houdi.features.watches.check import Check
 from houdi_common.limits import watches as limits
-from houdi_common.limits.host import WATCH_SECONDS
 from houdi_common.watching.checks import PERCENTAGES, PROGRAM_NAME, Condition, Subject
 
 _MEASURED = (*PERCENTAGES, "load")
@@ -28,7 +27,7 @@ class NewWatch(Arguments):
         "fails", description="disk, memory, cpu (en %) y load: above o below. command: cualquiera. Los demás: omítela."
     )
     value: str = Field("", max_length=200, description="El umbral; o el texto que debe tener http, o que busca log.")
-    every_seconds: int | None = Field(None, ge=WATCH_SECONDS, le=366 * 86_400)
+    every_seconds: int | None = Field(None, ge=1, le=366 * 86_400)
     phrase: SkipJsonSchema[str] = Field("", max_length=2_000)
     status: int | None = Field(None, ge=100, le=599, description="http: el estado esperado.")
     slow_seconds: float | None = Field(None, gt=0, le=limits.SLOWEST_SECONDS, description="http: cuánto es lento.")

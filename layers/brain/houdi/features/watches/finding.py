@@ -30,12 +30,18 @@ def twin_among(watches: list[Watch], ctx: Context, check: Check) -> Watch | None
     return next((w for w in watches if (w.check.target, w.host, w.chat) == wanted and w.check == check), None)
 
 
+def _names(watch: Watch) -> list[str]:
+    """A site is also known without its scheme."""
+    target = fold(watch.check.target)
+    return [target, target.partition("://")[2].rstrip("/")]
+
+
 def find(ctx: Context, reference: str) -> Watch:
     """By its id, its number, or what it watches if only one does."""
     id_ = listing.pick(ctx, KIND, reference)
     if watch := ctx.step.read(Watch, watch_key(ctx.person.id, (id_ or reference or "-").upper()[:20])):
         return watch
-    found = [w for number, w in enumerate(own(ctx), 1) if fold(reference) in (str(number), fold(w.check.target))]
+    found = [w for number, w in enumerate(own(ctx), 1) if fold(reference) in (str(number), *_names(w))]
     if len(found) == 1 and reference and not id_:
         return found[0]
     problem = "Hay más de una vigilancia de" if len(found) > 1 else "No tienes una vigilancia"

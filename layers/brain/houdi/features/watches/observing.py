@@ -22,6 +22,7 @@ from houdi_common.limits import watches as limits
 from houdi_common.text import shorten
 from houdi_common.watching.checks import OBSERVATIONS_PER_REPORT, Observation, Reading
 
+RESTARTABLE = ("unit", "container")
 _CLOCK_DRIFT_SECONDS = 300
 _CHANGES_SEARCHED = 20
 
@@ -155,6 +156,8 @@ def alarm_of(watch: Watch, reading: Reading) -> Alarm:
         alarm.evidence = quoted(reading.excerpt, limits.EVIDENCE_CHARS)
     if failing and watch.remedy:
         alarm.response = Packed.of(RemedyDue(person=watch.person, watch=watch.id))
+    elif failing and check.subject in RESTARTABLE:
+        alarm.restart = f"/watch repair {watch.id}"
     return alarm
 
 

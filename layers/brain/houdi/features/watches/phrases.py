@@ -12,33 +12,20 @@ from houdi_common.ports import Json
 from houdi_common.text import fold
 
 _WARN = (
-    r"(?:avisame|avisa|avisenme|alertame|notificame|me avisas|(?:echame|pegame) un grito"
+    r"(?:avisame|avisa|avisenme|alertame|notificame|me avisas|hazme saber|haceme saber|escribeme|escribime"
+    r"|(?:echame|pegame) un grito"
     r"|(?:mandame|enviame) (?:un mensaje|un aviso|una alerta))(?: (?:de inmediato|enseguida|altiro|al tiro|al toque))?"
 )
 _WATCH = r"(?:vigila|vigilame|monitorea|monitoreame)"
 _CHECK = r"(?:revisa|chequea|checa|verifica|comprueba|fijate|vigila|monitorea)"
 _IS_UP = r"(?:(?:este|siga) (?:arriba|andando|funcionando|corriendo|en linea|activ[oa])|responda|funcione)"
 _IF = r"(?:si|cuando|en cuanto|apenas)"
-_UNIT = r"(?P<unit>s|segs?|segundos?|m|mins?|minutos?|h|hs|horas?|d|dias?|semanas?)"
-_NUMBERS = {
-    "medio": 0.5,
-    "media": 0.5,
-    "un": 1,
-    "una": 1,
-    "dos": 2,
-    "tres": 3,
-    "cuatro": 4,
-    "cinco": 5,
-    "seis": 6,
-    "ocho": 8,
-    "diez": 10,
-    "doce": 12,
-    "quince": 15,
-    "veinte": 20,
-    "treinta": 30,
-}
-_COUNT = rf"(?P<count>\d{{1,6}} ?|(?:{'|'.join(_NUMBERS)}) )"
-_INTERVAL = rf"(?:revisa(?:ndo|lo)? |checa(?:ndo)? |chequea(?:ndo)? )?cada {_COUNT}?{_UNIT}"
+_UNIT = r"(?:s|segs?|segundos?|m|mins?|minutos?|h|hs|hrs?|horas?|d|dias?|semanas?)"
+_COUNT = r"(?:\d{1,6}(?:[.,]\d+)? ?|cuarto de |[a-z]+ (?:y [a-z]+ )?)"
+_INTERVAL = (
+    r"(?:revisa(?:ndo|lo)? |checa(?:ndo)? |chequea(?:ndo)? )?"
+    rf"cada (?P<length>(?P<count>{_COUNT})?{_UNIT}(?: y (?:medi[oa]|cuarto|{_COUNT}{_UNIT}))?)"
+)
 _ABOVE = (
     r"(?:pas[ae]|super[ae]|sub[ae]|rebas[ae]|exced[ae]|sobrepas[ae]|lleg(?:a|ue)|alcan(?:za|ce)"
     r"|llen[ae](?: a)?(?: mas)?|est[ae] (?:por )?(?:encima|arriba|sobre|(?:a |en )?mas)|es mayor(?: que)?|>)"
@@ -58,7 +45,7 @@ _WELL_KNOWN = r"(?:nginx|apache2?|mysql|mariadb|postgres(?:ql)?|redis|mongo(?:db
 """With an article, only these are surely programs: "el nginx", but not "el sistema"."""
 _PROCESS = (
     rf"(?:(?:el )?(?:proceso|script|(?P<service>servicio)) (?:de )?|el (?={_WELL_KNOWN}\b))?"
-    rf"{_NOT_A_PROCESS}(?P<target>[a-z][\w.-]*)"
+    rf"{_NOT_A_PROCESS}(?P<target>[a-z][\w.@-]*)"
 )
 _FILE = rf"(?:(?P<it>(?:este|ese) archivo)|(?:(?:el )?archivo|la carpeta) (?P<named>{NAME})|(?P<target>{PATH}))"
 _CHANGES = r"(?:cambi[ae]|se modifi(?:ca|que))"
@@ -70,7 +57,7 @@ _FULL = "90"
 _NOT_A_DOMAIN = r"(?:py|js|mjs|cjs|ts|sh|php|jar|rb|pl|exe|dll|bin|service|socket|timer|log|txt|ya?ml|json|conf|csv|md)"
 _DOMAIN = rf"(?:(?:[\w-]+\.)+(?:(?:com|net|org|gov|edu)\.py|(?!{_NOT_A_DOMAIN}\b)[a-z]{{2,24}}))"
 _MACHINE = rf"(?:{_DOMAIN}|localhost|\d+\.\d+\.\d+\.\d+)"
-_A_SITE = r"(?:(?:el|la|mi|nuestr[oa]) )?(?:sitio|pagina|web|url|dominio|api|tienda)(?: web)? (?:de )?"
+_A_SITE = r"(?:(?:el|la|mi|nuestr[oa]) )?(?:sitio|pagina|web|url|dominio|api|tienda)(?: web)?,? (?:de )?"
 _URL = r"(?:https?://\S*[^\s,]|" + _MACHINE + r"(?:(?::\d+)?/[^\s,]*)?)"
 _SITE = rf"(?:{_A_SITE})?(?P<target>{_URL})"
 _PORT = (
@@ -78,25 +65,33 @@ _PORT = (
     r"|(?:(?:el )?puerto )?(?P<target>[\w.-]+:\d+))"
 )
 _DOWN = (
-    rf"(?:{_FALLS}|no (?:responde|contesta|carga|abre|anda|funciona)|fall[ae]|esta (?:caid[oa]|cerrado)"
-    r"|(?:da|devuelve|tira) (?:un )?error|se cierr[ae])"
+    rf"(?:{_FALLS}|no (?:respond[ae]|contest[ae]|carga|abre|anda|funcion[ae]|escucha|est[ae] (?:sano|disponible))"
+    r"|fall[ae]|est[ae] (?:caid[oa]|cerrado|abajo)|(?:da|devuelve|tira) (?:un )?error|se cierr[ae]"
+    r"|dej[ae] de (?:escuchar|cargar|contestar)|(?:se pone|est[ae]) unhealthy)"
 )
-_TEXT = r"(?:(?:el texto|la palabra|la frase) )?(?P<value>\S+|\"[^\"]+\"|“[^”]+”|«[^»]+»)"
+_ANSWERS = r"(?:da|devuelve|responde(?: con)?|tira) (?:un )?(?:(?:error|estado|codigo) )?"
+_APPEARS = r"(?:aparece|aparezca|sale|salga|hay|haya)"
+_TEXT = r"(?:(?:el texto|la palabra|la frase) )?(?:(?P<errors>errores)|(?P<value>\S+|\"[^\"]+\"|“[^”]+”|«[^»]+»))"
 _DELAY = r"(?P<slow>\d{1,5}(?:[.,]\d+)?) ?(?P<slow_unit>ms|s|seg|segundos?)"
 _SLOW = rf"(?:tard[ae]|demor[ae]) mas de {_DELAY}(?: en (?:responder|cargar))?"
-_CERTIFICATE = rf"(?:el )?(?:certificado(?: ssl| tls)?|ssl) (?:de )?(?P<target>(?:https://)?{_MACHINE}(?::\d+)?/?)"
+_CERTIFICATE = (
+    r"(?:el )?(?:vencimiento del )?(?:certificado(?: ssl| tls| https)?|ssl) (?:de )?"
+    rf"(?P<target>(?:https://)?{_MACHINE}(?::\d+)?/?)"
+)
 _EXPIRES = r"(?:(?:esta|este) por |va(?:ya)? a |se )?(?:ven[cz]|expir|caduqu?|caduc)(?:a|e|ar|er)(?:se)?(?: pronto)?"
 _CONTAINER = r"(?:el )?(?:contenedor|container)(?: de docker)? (?:de )?(?P<target>[a-z0-9][\w.-]*)"
 _LOG = (
     r"(?:(?:el|los) (?:logs?|registros?) (?:del? )?(?:(?:servicio|contenedor|archivo) )?(?P<named>[\w~/.@-]+)"
     rf"|(?:el archivo )?(?P<target>{PATH}))"
 )
+_SURELY_A_LOG = r"(?=(?:el|los) (?:log|registro)|\S+\.log |/var/log/)"
 _JOB = (
     r"(?:(?:el|la|mi) )?(?:(?:cron|job|script|tarea|latido) (?:del? )?(?P<named>[\w.-]+)"
     r"|(?P<target>(?:backup|respaldo|copia|cron|sincronizacion|dump)"
-    r"(?: (?:del?|de la) [\w.-]+| nocturn[oa]| diari[oa])?))"
+    r"(?: de la base de datos| (?:del?|de la) [\w.-]+| nocturn[oa]| diari[oa])?))"
 )
-_DOES_NOT_RUN = r"no (?:corre|se ejecuta|se hace|llega|avisa|termina|llama|reporta)(?: (?P<when>.+))?"
+_DOES_NOT_RUN = r"(?:no (?:corre|se ejecuta|se hace|llega|avisa|termina|llama|reporta)|deja de (?:correr|ejecutarse))"
+_SCHEDULE = r"(?: (?P<when>.+))?"
 
 _CONDITIONS = (
     ("certificate", "fails", rf"{_CERTIFICATE} {_EXPIRES}"),
@@ -105,12 +100,16 @@ _CONDITIONS = (
     ("port", "fails", rf"{_DOWN} {_PORT}"),
     ("http", "fails", rf"{_SITE} (?:{_DOWN}(?: o {_DOWN})?|(?:{_DOWN} o )?{_SLOW})"),
     ("http", "fails", rf"{_SITE} (?:no (?:dice|contiene|muestra)|deja de (?:decir|mostrar)) {_TEXT}"),
+    ("http", "fails", rf"en {_SITE} no (?:aparece|sale|dice) {_TEXT}"),
+    ("http", "fails", rf"{_SITE} (?:{_ANSWERS}[45]\d\d|no {_ANSWERS}(?P<status>[1-5]\d\d))"),
     ("http", "fails", rf"{_DOWN} {_SITE}"),
     ("container", "fails", rf"{_CONTAINER} (?:{_DOWN}|se reinicia)"),
     ("container", "fails", rf"{_DOWN} {_CONTAINER}"),
-    ("log", "contains", rf"(?:aparece|aparezca|sale|salga|hay) (?:un |algun )?{_TEXT} en {_LOG}"),
-    ("log", "contains", rf"(?=(?:el|los) (?:log|registro)){_LOG} (?:dicen?|contienen?|muestran?|tienen?) {_TEXT}"),
-    ("heartbeat", "fails", rf"{_JOB} {_DOES_NOT_RUN}"),
+    ("log", "contains", rf"{_APPEARS} (?:un |algun )?{_TEXT} en {_LOG}"),
+    ("log", "contains", rf"(?:en )?{_LOG} {_APPEARS} (?:un |algun )?{_TEXT}"),
+    ("log", "contains", rf"{_SURELY_A_LOG}{_LOG} (?:dicen?|contienen?|muestran?|tienen?) {_TEXT}"),
+    ("heartbeat", "fails", rf"{_JOB} {_DOES_NOT_RUN}{_SCHEDULE}"),
+    ("heartbeat", "fails", rf"{_DOES_NOT_RUN} {_JOB}{_SCHEDULE}"),
     ("disk", "above", rf"{_USE}{_DISK}(?:{_COMPARED}| {_SCARCE} libre| (?P<full>se (?:llen[ae]|esta llenando)))"),
     ("disk", "above", rf"(?P<full>se llen[ae]) {_USE}{_DISK}"),
     ("disk", "above", rf"{_SCARCE} (?:libre |de espacio )?(?:del?|en)(?: el)? {_DISK}(?: libre)?"),
@@ -155,19 +154,23 @@ _KINDS = {
     "log": "log",
     "latido": "heartbeat",
 }
+_WHICH = r"la vigilancia (?:(?=\d\w*$)|de )(?P<id>\S+)"
 _QUOTED_OR_BARE = r"\"[^\"]+\"|“[^”]+”|«[^»]+»|`[^`]+`|'[^']+'|\S+"
-_UNIT_SECONDS = {"sem": 7 * 86_400, "s": 1, "m": 60, "h": 3600, "d": 86_400}
-_RESTART_IT = r"(?:reinicia|levanta|arranca|inicia)l[oa](?: de nuevo| solo| automaticamente)?"
+_UNASKED = r"(?: de nuevo| solo| automaticamente)?"
+_RESTART_IT = (
+    r"(?:(?:reinicia|levanta|arranca|inicia)(?:l[oa]| el (?:servicio|contenedor)| (?P=name))"
+    rf"|(?:vuelve|volve) a (?:levantar|arrancar|iniciar)l[oa]){_UNASKED}"
+)
 
 
 def hear(utterance: Utterance) -> Json | None:
     """ "Dime si…" asks about now, so only verbs of warning count."""
     # Compiling the conditions for any other sentence would slow every reminder's cold start.
     up = utterance.match(rf"{_CHECK} (?P<every>cada \S+(?: \w+)? )?que (?P<what>.+) {_IS_UP}(?P<rest> cada .+)?")
-    if up and ("every" in up or "rest" in up):  # With no interval, it asks about now.
+    if up and ("every" in up or "rest" in up or re.match(_WATCH, utterance.folded)):  # Or else it asks about now.
         utterance = replace(utterance, text=f"avisame {up.get('every', '')}si {up['what']} se cae{up.get('rest', '')}")
     if before := utterance.match(
-        rf"{_WARN} antes de que (?P<what>.+ (?:certificado|ssl) .+|el (?:certificado|ssl) .+)"
+        rf"{_WARN} antes (?:de )?que (?P<what>.+ (?:certificado|ssl) .+|el (?:certificado|ssl) .+)"
     ):
         utterance = replace(utterance, text=f"avisame si {before['what']}")
     if re.search(_WARN, utterance.folded) and re.search(rf"\b{_IF} ", utterance.folded):
@@ -245,7 +248,9 @@ def _read(utterance: Utterance, *frames: str) -> Json | None:
             args["symptom"] = negative[0]
         if subject == "heartbeat":
             return _with_schedule(args, found.get("when", ""), utterance)
-        if "service" in found:
+        if "status" in found:
+            args["status"] = found["status"]
+        if "service" in found or (subject == "process" and args["target"].endswith(".service")):
             return args | {"subject": "unit", "or_process": True}
         return args | _slowness(found) if "slow" in found else args
     return None
@@ -264,6 +269,8 @@ def _target(found: dict[str, str]) -> str:
 def _value(found: dict[str, str]) -> str:
     if "free" in found:
         return str(100 - int(found["free"]))
+    if "errors" in found:
+        return "error"
     return _FULL if "full" in found else unquote(found.get("value", ""))
 
 
@@ -285,9 +292,11 @@ def _without_interval(utterance: Utterance) -> tuple[Utterance, Json]:
     )
     if found is None:
         return utterance, {}
-    count, unit = fold(found.get("count", "1")).strip(), fold(found["unit"])
-    number = int(count) if count.isdecimal() else _NUMBERS[count]
-    seconds = int(number * (_UNIT_SECONDS.get(unit[:3]) or _UNIT_SECONDS[unit[0]]))
+    length = "1 " * (fold(found.get("count", "")) in ("", "cuarto de ")) + re.sub(
+        r"(?i)(?<=[\d ])d$", " días", found["length"]
+    )
+    if not (seconds := seconds_of(length, utterance.now.replace(second=0, microsecond=0))):
+        return utterance, {}
     return replace(utterance, text=found.get("before", "") + found.get("after", "")), {"every_seconds": seconds}
 
 
@@ -299,21 +308,28 @@ def hear_restart(utterance: Utterance) -> Json | None:
         rf"(?:(?:el )?(?:(?P<container>contenedor)|servicio) (?:de )?|el (?={_WELL_KNOWN}\b)|(?!el |la |mi ))"
         rf"{_NOT_A_PROCESS}(?P<name>[a-z][\w.@-]*)"
     )
-    then = rf"(?:,? y {_WARN})?"
+    first, then = rf"(?:{_WARN} y )?", rf"(?:,? y {_WARN})?"
     found = (
-        utterance.match(rf"{_IF} {name} {_DOWN},? {_RESTART_IT}{then}")
-        or utterance.match(rf"{_IF} {_DOWN} {name},? {_RESTART_IT}{then}")
-        or utterance.match(rf"(?:reinicia|levanta) {name},? (?:{_IF}|cada vez que) {_DOWN}{then}")
+        utterance.match(rf"{_IF} {name} {_DOWN},? {first}{_RESTART_IT}{then}")
+        or utterance.match(rf"{_IF} {_DOWN} {name},? {first}{_RESTART_IT}{then}")
+        or utterance.match(rf"(?:reinicia|levanta) {name}{_UNASKED},? (?:{_IF}|cada vez que) {_DOWN}{then}")
     )
     return found and {"name": found["name"], "container": "container" in found}
 
 
 def hear_pause(utterance: Utterance) -> Json | None:
-    found = utterance.match(r"(?:(?P<pause>pausa)|reanuda|retoma|reactiva) la vigilancia (?P<id>\d\w*)")
+    found = utterance.match(rf"(?:(?P<pause>pausa)|reanuda|retoma|reactiva) {_WHICH}")
     return None if found is None else {"id": found["id"], "paused": "pause" in found}
+
+
+def hear_delete(utterance: Utterance) -> Json | None:
+    return utterance.match(rf"(?:elimina|borra|quita|saca|cancela) {_WHICH}") or utterance.match(
+        rf"deja de (?:vigilar|monitorear) (?:{_A_SITE}|el (?:servicio|contenedor|proceso) |(?={_URL}$|{_WELL_KNOWN}$))"
+        r"(?P<id>\S+)"
+    )
 
 
 def hear_mute(utterance: Utterance) -> Json | None:
     named = r"la vigilancia (?:de )?|las alertas de "
-    found = utterance.match(rf"{SILENCE} (?:{named}|(?={_WELL_KNOWN} ))(?P<id>\S+) {FOR_A_WHILE}")
+    found = utterance.match(rf"{SILENCE} (?:{named}|(?=(?:{_WELL_KNOWN}|{_DOMAIN}) ))(?P<id>\S+) {FOR_A_WHILE}")
     return found if found and seconds_of(found["length"], utterance.now) else None

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from houdi.actions.action import Action, Arguments, Done, Prepared
+from houdi.actions.action import Action, Arguments, Done, Instead, Prepared
 from houdi.actions.context import CONFINED_PROFILE, Context
 from houdi.base.errors import Refusal
 from houdi.base.markdown import code, plain
@@ -22,7 +22,7 @@ from houdi.features.shell.results import plan_done
 from houdi.features.watches import adding, phrases
 from houdi.features.watches.check import Check, shown
 from houdi.features.watches.finding import Which, find, own, twin_among
-from houdi.features.watches.observing import RemedyDue
+from houdi.features.watches.observing import RESTARTABLE, RemedyDue
 from houdi.features.watches.watch import Remedy, Watch, tell_checker, watch_key
 from houdi.policy import gate
 from houdi.policy.standing import Standing, standing_key
@@ -59,7 +59,9 @@ def prepare_fix(ctx: Context, args: Fixing) -> Prepared[Fixing]:
     return Prepared(
         Fixing(id=watch.id, command=command),
         f"Cada vez que salte la alerta (si {watch.check.in_words}), ejecutar esto, {_TERMS}:\n\n"
-        + described(Plan(commands=[command])),
+        + described(Plan(commands=[command]))
+        + f"\n\nCon este perfil solo puede tocar el workspace. Para más, usa antes `/agent set {SYSADMIN}`."
+        * (ctx.profile_name == CONFINED_PROFILE),
         hosts=[watch.host],
     )
 
@@ -135,6 +137,23 @@ def restart(ctx: Context, args: Restarting) -> Done:
         adding.begin(ctx, watch, args.tried.reading)
         tell_checker(ctx.step, watch)
     return Done(_grant(ctx, watch, args.command), audit=watch.id)
+
+
+def prepare_repair(ctx: Context, args: Which) -> Prepared[Which]:
+    watch = find(ctx, args.id)
+    if watch.check.subject not in RESTARTABLE:
+        raise Refusal(f"Solo sé reiniciar servicios y contenedores. Para otra cosa: `/watch fix {watch.id} COMANDO`.")
+    return Prepared(Which(id=watch.id), f"Ver cómo reiniciar {watch.check.name}.", hosts=[watch.host])
+
+
+def repair(ctx: Context, args: Which) -> Done | Instead:
+    """The restart is an ordinary plan, with its approval. A button pressed late must not restart what is well."""
+    check = find(ctx, args.id).check
+    tried = ctx.on_host(TryCheck(check=check))
+    if tried.reading.state != "failing":
+        return Done(f"No reinicio {check.name}: {shown(tried.reading)}.", content="output")
+    plan = {"commands": [tried.restart], "writes": True, "hosts": [ctx.host.name]}
+    return Instead(Invocation(action="shell.run", args=plan))
 
 
 def due(step: Step, event: RemedyDue) -> None:
@@ -271,6 +290,18 @@ ACTIONS: list[Action[Any]] = [
         guarded=True,
         schedules=True,
         working="Buscando el servicio",
+    ),
+    Action(
+        name="watch.repair",
+        domain="schedule",
+        summary="Reinicia ahora el servicio o el contenedor de una vigilancia en alerta",
+        arguments=Which,
+        risk=Risk.INSPECT,
+        run=repair,
+        prepare=prepare_repair,
+        slash=["/watch repair <número|código:id>"],
+        role=Role.ADMIN,
+        on_host=True,
     ),
     RUN,
 ]
