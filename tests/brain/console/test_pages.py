@@ -122,6 +122,8 @@ def test_a_change_is_read_whole_approved_confirmed_and_undone(world, owner, tmp_
 
     assert "Cambio sin confirmar" in owner.press("Aprobar")
     assert "Cambios por revisar Corrijo el puerto." in Browser(world).sign_in(ADMIN_ID).get("/console")
+    assert "Confírmalo" in owner.get(owner.get("/console/changes").links("/console/changes/")[0])
+    owner.get("/console")
     assert "Todo en orden" in owner.press("Aprobar") and config.read_text().startswith("puerto 8000")
     (change,) = owner.get("/console/changes").links("/console/changes/")
     assert "Aplicado" in owner.get(change) and "+puerto 8000" in owner.page
@@ -216,6 +218,18 @@ def test_times_are_in_the_persons_zone(world, owner):
     owner.get("/console/sessions")
     owner.press("Cambiar la zona", place="Madrid")
     assert "llamar hoy, 22:00" in owner.get("/console/reminders")
+
+
+def test_a_year_is_added_to_a_date_and_not_to_tomorrow(world):
+    world.now += 296 * 86_400  # The 31st of December.
+    world.send("/task add mañana a las 9 | llamar")
+    world.send("/task add el 4 de enero a las 9 | pagar")
+    page = Browser(world).sign_in().get("/console/reminders")
+    assert "llamar mañana, 09:00" in page and "pagar 4 ene 2028, 09:00" in page
+
+
+def test_the_first_page_links_to_those_that_are_tabs_of_another(owner):
+    assert {"/console/incidents", "/console/routines"} <= set(owner.get("/console").links("/console/"))
 
 
 def test_a_routine_is_written_approved_run_changed_and_deleted(world, owner):

@@ -116,9 +116,10 @@ def assets() -> dict[str, tuple[bytes, str]]:
 
 def _moment(visit: Visit, at: float, *, seconds: bool = False) -> Markup:
     then, now = datetime.fromtimestamp(at, visit.zone), datetime.fromtimestamp(visit.now, visit.zone)
-    day = {-1: "ayer", 0: "hoy", 1: "mañana"}.get((then.date() - now.date()).days) or day_in_words(then)
-    year, clock = f" {then.year}" * (then.year != now.year), f"{then:%H:%M:%S}" if seconds else f"{then:%H:%M}"
-    return Markup(f'<time datetime="{then.isoformat(timespec="seconds")}">{day}{year}, {clock}</time>')
+    near = {-1: "ayer", 0: "hoy", 1: "mañana"}.get((then.date() - now.date()).days)
+    day = near or day_in_words(then) + f" {then.year}" * (then.year != now.year)
+    clock = f"{then:%H:%M:%S}" if seconds else f"{then:%H:%M}"
+    return Markup(f'<time datetime="{then.isoformat(timespec="seconds")}">{day}, {clock}</time>')
 
 
 def _rough(seconds: float) -> str:
