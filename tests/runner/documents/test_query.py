@@ -48,6 +48,7 @@ def test_the_sum_is_the_same_however_the_table_was_saved(how, encoding):
 
 
 def test_accents_that_came_out_wrong_are_not_passed_over():
+    assert asked(CLEAN.replace("ú", "u\u0301"), MARCH) == asked(CLEAN, MARCH)
     assert "mal las tildes («JOS… P…REZ»)" in asked("cliente;importe\nJOS… P…REZ;5\n", "")["doubts"][0]
     assert "mal las tildes («S·per Sol»)" in asked(CLEAN.replace("ú", "·"), MARCH)["doubts"][0]
 

@@ -1,6 +1,7 @@
 """From the rows of a sheet to typed columns: finding the header, leaving totals out, and saying what was assumed."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -236,7 +237,7 @@ def _convert(column: Column, readings: _Readings, way: int, numbers: list[int]) 
 
 def as_text(value: float | datetime | str) -> str:
     if isinstance(value, str):
-        return " ".join(spelled(value).split())
+        return " ".join(unicodedata.normalize("NFC", spelled(value)).split())
     return general(value) if isinstance(value, float) else value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
 
 
