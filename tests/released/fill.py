@@ -18,17 +18,19 @@ from houdi.base.transaction import Transaction
 from houdi.features.checkup import report
 from houdi.router.learning import records
 from houdi_cli.backup.saving import save
+from houdi_runner.changes import keeper
 from tests.support.backends import OnSqlite
 from tests.support.chats import PNG
-from tests.support.console import Browser
+from tests.support.console import Browser, link_in
 from tests.support.fleet import add_host
 from tests.support.gmail import FakeGmail
 from tests.support.memory import admit_member
-from tests.support.models import Fails, FakeModels, runs
+from tests.support.models import Fails, FakeModels, calls, runs
 from tests.support.plugins import Unruly, install
 from tests.support.processes import Houdi
+from tests.support.slack import DIRECT, FakeSlack
 from tests.support.telegram import FakeTelegram
-from tests.support.watching import call, path_in
+from tests.support.watching import Site, call, path_in, watch_id
 from tests.support.web import FakeWeb
 from tests.support.whatsapp import FakeWhatsApp
 from tests.support.world import World
@@ -71,16 +73,26 @@ def keep_watch(world):
     say(world, "/incidents escalate telegram:43")
     for path in (f"{ping}/fail", ping, f"{ping}/fail"):
         call(world, path)
-    call(world, path_in(say(world, "/alerts add grafana")), b"Disco lleno")
+    (world.workspace / "app.log").write_text("ERROR antiguo\n")
+    say(world, "/watch add log app.log contiene ERROR")
+    with Site() as site:
+        world.configure(WEB_ALLOWED_PRIVATE_HOSTS=site.address)
+        outside = watch_id(say(world, f"/watch add http {site.url}"))
+        for _ in range(2):  # The alert is repeated, and then escalated.
+            world.wait(1_801)
+        say(world, f"/watch pause {outside}")  # Its server will be gone.
+    alerts = path_in(say(world, "/alerts add grafana"))
+    for number in range(21):  # One past its quota.
+        call(world, alerts, f"Disco {number} lleno".encode())
 
 
-def use_the_console(world):
+def use_the_console(world, folder):
     browser = Browser(world).sign_in()
     browser.get("/console/reminders")
     browser.press("Agregar", title="regar", when="cada martes a las 9")
     browser.get("/console/chat")
     browser.press("Enviar", text="/version")
-    say(world, "/console")
+    (folder / "console").write_text(f"{browser.cookie} {link_in(say(world, '/console').text)}")
 
 
 def use_services(world, gmail):
@@ -89,17 +101,32 @@ def use_services(world, gmail):
     (world.workspace / "plan.txt").write_text("aprobado")
     say(world, '/gmail schedule "en 2 días" ana@empresa.com "Plan" "Va el plan" attach=plan.txt', "sí")
     say(world, "/web membrillos", "/news", "/interests add astronomía", "/suggest on", "/readfile plan.txt")
-    with FakeTelegram() as telegram, FakeWhatsApp() as whatsapp:
+    with FakeTelegram() as telegram, FakeWhatsApp() as whatsapp, FakeSlack() as slack:
         telegram.attach(world).say("/status")
         telegram.photo(PNG)
         telegram.say("/exec touch nunca.txt")
         telegram.say("no")
         whatsapp.attach(world).say("/version")
+        slack.attach(world).slash("version", channel=DIRECT)
 
 
 def use_plugins(world, folder):
     install(world, uno=Unruly(folder.with_name("uno")).entry(readOnly=["echo"]))
     say(world, "/mcp call uno long", "/approve siempre", "/routine save larga", "/notify hola", chat=7)
+
+
+def change_the_host(world, folder):
+    """One change that was kept, and one that nobody has confirmed yet."""
+    keeper.has_systemd = lambda machine: False  # It must install no unit on the machine that pins.
+    (folder / "srv").mkdir()
+    say(world, "/agent set sysadmin", chat=8)
+    for name, confirm in (("app", False), ("red", True)):
+        path = folder / "srv" / f"{name}.conf"
+        path.write_text("port = 8080")
+        files = [{"path": str(path), "old": "8080", "new": "8000"}, {"path": f"{path}.d/nuevo", "content": "nuevo"}]
+        steps = {"check": ["true"], "rollback": ["true"], "confirm": confirm}
+        world.model.will(calls("apply_change", explanation=f"Corrijo el puerto de {name}.", files=files, **steps))
+        assert "Apliqué" in say(world, "/shell corrige el puerto", "sí", chat=8)
 
 
 def fit_the_router(world):
@@ -136,14 +163,16 @@ def main(pinned):
         world.configure(**gmail.variables(), **web.variables())
         remember(world)
         set_up(world)
-        use_the_console(world)
         keep_watch(world)
+        use_the_console(world, folder)
         use_services(world, gmail)
         use_plugins(world, folder)
+        change_the_host(world, folder)
         fit_the_router(world)
         leave_work(world, folder)
         offered = surface(world.services, list(app.catalog().actions.values()), Houdi(Path(name, "command"), model))
         (pinned / "surface.json").write_text(json.dumps(offered, indent=1, ensure_ascii=False) + "\n")
+        (folder / "place").write_text(str(folder))
         (folder / "now").write_text(repr(world.now))
         world.others["casa"].close()
         world.backend.close()

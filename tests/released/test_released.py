@@ -16,17 +16,21 @@ from houdi_common.local.database import Database
 from houdi_common.ports import Put
 from tests.released.surface import surface
 from tests.support.backends import OnSqlite
+from tests.support.console import Browser
 from tests.support.fleet import add_host
 from tests.support.gmail import FakeGmail
 from tests.support.memory import prompt_for
+from tests.support.plugins import Unruly, install
 from tests.support.world import World
 
 DAY = 86_400
-
-
-@pytest.fixture(
-    params=sorted(path.parent for path in Path(__file__).parent.glob("*/surface.json")), ids=lambda p: p.name
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/surface.json"))
+after_the_first = pytest.mark.parametrize(
+    "release", [each for each in RELEASES if each.name != "2b37715"], ids=lambda path: path.name, indirect=True
 )
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
 def release(request):
     return request.param
 
@@ -35,7 +39,16 @@ def release(request):
 def stored(release, tmp_path):
     (tmp_path / "stored").mkdir()
     subprocess.run(["tar", "--no-same-owner", "-xf", release / "install.tar.xz", "-C", tmp_path / "stored"], check=True)
+    if (tmp_path / "stored" / "place").exists():
+        _move_changes(tmp_path / "stored")
     return tmp_path / "stored"
+
+
+def _move_changes(stored):
+    """A change to the host names its files by their whole paths, which were those of the machine that pinned it."""
+    place, runner = (stored / "place").read_text(), stored / "home" / "runners" / "principal"
+    for path in (runner / "undo" / "changes.json", *runner.glob("changes/*/*.path"), *runner.glob("changes/*/*.made")):
+        path.write_text(path.read_text().replace(place, str(stored)))
 
 
 @pytest.fixture
@@ -89,8 +102,8 @@ def test_timers_fire_and_watches_go_on(upgraded):
     (upgraded.workspace / "plan.txt").write_text("otro plan")
     with FakeGmail() as gmail:
         upgraded.configure(**gmail.variables())
-        upgraded.wait(600)  # Its old timer hands it to the runner.
-        assert "plan.txt" in upgraded.wait(1)
+        # In the first release it had a timer, which now hands it to the runner.
+        assert "plan.txt" in upgraded.wait(600).text + upgraded.wait(1).text
         assert "pagar la luz" in upgraded.wait(DAY)
         upgraded.wait(DAY)
         assert [(sent.text, sent.files) for sent in gmail.sent] == [("Va el plan", {"plan.txt": b"aprobado"})]
@@ -127,6 +140,38 @@ def test_what_people_kept_is_there(upgraded):
     assert (routed["guess"]["domain"], routed["guess"]["version"][:3]) == ("shell", "rv-")
 
 
+@after_the_first
+def test_a_change_to_the_host_is_reverted_and_an_older_one_undone(upgraded, stored):
+    def files():
+        return {path.name: path.is_dir() or path.read_text() for path in (stored / "srv").iterdir()}
+
+    upgraded.settle()
+    listed = upgraded.send("/changes", chat=8)
+    assert "puerto de app" in listed and "puerto de red" in listed and files()["red.conf"] == "port = 8000"
+    upgraded.send("no", chat=8)
+    assert files() == {"app.conf": "port = 8000", "app.conf.d": True, "red.conf": "port = 8080"}
+    (id_,) = (point.id for point in upgraded.runner.machine.changes.undoable() if point.beyond)
+    upgraded.send(f"/undo {id_[:5]}", chat=8)
+    assert files() == {"app.conf": "port = 8080", "red.conf": "port = 8080"}
+
+
+@after_the_first
+def test_the_console_incidents_and_plugins_go_on(upgraded, stored, tmp_path):
+    upgraded.settle()
+    browser = Browser(upgraded)
+    browser.cookie, link = (stored / "console").read_text().split()
+    pages = {"chat": "/version", "reminders": "regar", "incidents": "copia", "hosts/casa": "no está sincronizado"}
+    for page, expected in pages.items():
+        assert expected in browser.get(f"/console/{page}"), page
+    assert Browser(upgraded).get(link).status == 200
+
+    assert "MCP uno long" in upgraded.send("/routine show larga") and "línea" in upgraded.send("/mcp page 2", chat=7)
+    server = Unruly(tmp_path / "uno")
+    server.offers({"name": "echo", "description": "Now it does something else."})
+    install(upgraded, uno=server.entry(readOnly=["echo"]))
+    assert "**cambió**" in upgraded.send('/mcp call uno echo {"text": "hola"}', chat=7)
+
+
 def test_its_backup_is_restored(stored, world):
     restore(world.services, stored / "backup.zip", replace=True)
     assert "sacar la basura" in world.send("/task list") and "Tomás" in world.send("/memory search perro")
@@ -134,7 +179,8 @@ def test_its_backup_is_restored(stored, world):
 
 
 @pytest.mark.parametrize("backend", ["sqlite"], indirect=True)
-def test_everything_that_it_offered_is_still_offered(release, world, houdi):
+def test_everything_that_it_offered_is_still_offered(world, houdi):
     today = surface(world.services, list(app.catalog().actions.values()), houdi)
-    for part, offered in json.loads((release / "surface.json").read_text()).items():
-        assert offered and [each for each in offered if each not in today[part]] == [], part
+    for release in RELEASES:
+        for part, offered in json.loads((release / "surface.json").read_text()).items():
+            assert offered and [each for each in offered if each not in today[part]] == [], (release.name, part)
