@@ -15,7 +15,7 @@ def command(chat_id: int, user_id: int | None, transport: str, no_memory: bool, 
     """Conversa con Houdi."""
     from houdi.channels.bridge_types import Post
     from houdi_cli.conversation import Conversation
-    from houdi_cli.home import load_settings, start_logging
+    from houdi_cli.home import load_settings, start_logging, warn_of_typos
     from houdi_cli.transport import connect
 
     def post(text: str) -> Post:
@@ -23,5 +23,6 @@ def command(chat_id: int, user_id: int | None, transport: str, no_memory: bool, 
 
     settings = load_settings()
     start_logging(settings, "ERROR")
+    warn_of_typos(settings)
     with connect(settings, transport) as connected:
         Conversation(settings, connected, chat_id, post).run()

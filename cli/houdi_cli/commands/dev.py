@@ -9,10 +9,11 @@ from houdi_cli.errors import Problem
 def command() -> None:
     """Como up, pero sobre AWS emulado en este equipo."""
     from houdi_cli import server
-    from houdi_cli.home import load_settings, on_this_machine, start_logging
+    from houdi_cli.home import load_settings, on_this_machine, start_logging, warn_of_typos
 
     settings = on_this_machine(load_settings())
     start_logging(settings, "WARNING")
+    warn_of_typos(settings)
     try:
         from houdi_cli.dev.cloud import emulated
     except ModuleNotFoundError as error:

@@ -147,6 +147,7 @@ def test_chunks_are_full_and_each_is_measured_a_few_times(text, tries):
     [
         *("/srv/app/__init__.py", "/srv/app/__pycache__", "__pycache__/a.pyc", "__main__.py", "~/_a_/b"),
         *("/var/*/logs/*.log", r"C:\logs\_old", r"C:\_a_\.git\*.log", r"\\nas\datos\_old", r"%TEMP%\x\_y"),
+        *("src/**/*.py", r"%APPDATA%\_x", r"C:\Users\Ana María\.ssh"),
     ],
 )
 def test_a_path_arrives_as_written(channel, path):

@@ -103,6 +103,20 @@ def test_an_answer_that_is_not_enough_is_asked_about_in_turn(world):
     assert re.search("«regar» hoy.* 23:50", world.send("a las 23:50").text)
 
 
+@pytest.mark.parametrize(
+    ("asked", "answers"),
+    [
+        ("recordame mañana a las 9", ["llamar a Ana digo a Eva", "mejor a las 10", "regar todos los días", "espérame"]),
+        ("crea un recordatorio", ["llamar a Ana digo a Eva mañana a las 9", "regar el jueces a las 9"]),
+    ],
+)
+def test_an_answer_with_a_correction_or_another_time_goes_to_the_model(world, asked, answers):
+    for answer in answers:
+        assert "¿Qué te recuerdo" in world.send(asked)
+        world.model.will("Veamos.")
+        assert world.send(answer).text == "Veamos."
+
+
 def test_a_title_given_as_an_answer_loses_its_lead(world):
     world.send("recordame mañana a las 9")
     assert "«ir al banco»" in world.send("que tengo que ir al banco")

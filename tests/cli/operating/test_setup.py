@@ -52,6 +52,11 @@ def test_both_checks_name_each_typo_and_still_accept_it(terminal, command):
     assert "válida" not in ran
 
 
+def test_a_chat_names_a_typo_as_it_starts(houdi):
+    ran = houdi.run("chat", HOUDI_SECURTY_PROFILE="observe")
+    assert (ran.returncode, "¿Querías HOUDI_SECURITY_PROFILE?" in ran.stderr) == (0, True)
+
+
 def operator_with(folder, **changes):
     fields = json.loads(bundled("agents/operator.json").read_text()) | changes
     folder.mkdir(parents=True, exist_ok=True)

@@ -7,8 +7,9 @@ from markdown_it.rules_inline import StateInline
 
 _WORD = re.compile(r"[\w./\\~*@+=:%$-]+")
 _PATH = re.compile(r"/|\.[A-Za-z]")
-_ROOTED = re.compile(r"[~.]{0,2}/")
-_WINDOWS = re.compile(r"^[A-Z]:\\(?!\\)|(?<!\\)\\[^\W_]")
+_GLOBS = re.compile(r"^[~.]{0,2}/|/\*\*/|/\*\.")
+"""Only in such a path is an asterisk surely no mark."""
+_WINDOWS = re.compile(r"^(?:[A-Z]:|%\w+%)\\(?!\\)|(?<!\\)\\\.?[^\W_]")
 """A backslash that is no escape shows that the word's others are none either."""
 
 
@@ -31,7 +32,7 @@ def _literal_places(source: str) -> frozenset[int]:
         if _WINDOWS.search(inner):
             symbols = "\\_*"
         else:
-            symbols = "_*" if _ROOTED.match(inner) else "_" if _PATH.search(inner) else ""
+            symbols = "_*" if _GLOBS.search(inner) else "_" if _PATH.search(inner) else ""
         start = word.end() - len(opened)
         places += (place for place, symbol in enumerate(inner, start) if symbol in symbols)
     return frozenset(places)

@@ -20,14 +20,14 @@ from houdi_common.text import duration_in_words, fold
 
 VOIDED_BY_PANIC = "fue anulada por el modo pánico"
 _REMEMBERED = 20
-_POLITE = r"por favor|porfa|porfis|gracias|nomas|no mas|po|pues|che"
+_POLITE = r"por favor|porfa|porfis|gracias|nomas|no mas|poh?|pues|che|wey|weon"
 _YES = (
-    r"si+|sip|dale|ok|oka|okay|okey|de una|adelante|confirmo|confirmado|confirmar|apruebo|aprobado|aprobar|"
+    r"si+|sip|sipo|simon|dale|ok|oka|okay|okey|de una|adelante|confirmo|confirmado|confirmar|apruebo|aprobado|aprobar|"
     r"hazlo|hacelo|ejecutalo|ejecuta|procede|de acuerdo|"
     r"claro(?: que si)?|por supuesto(?: que si)?|desde luego|sale|va|orale|andale|ya po|bueno|yes|[👍👌✅]+"
 )
 _NO = (
-    r"no+|nop|nel|nah|mejor no|no va|no lo hagas|no quiero|claro que no|por supuesto que no|no lo apruebo|"
+    r"no+|nop|nopo|nel|nah|mejor no|no va|no lo hagas|no quiero|claro que no|por supuesto que no|no lo apruebo|"
     r"ni ahi|ni loco|para nada|"
     r"cancela|cancelar|cancelalo|dejalo|olvidalo|rechazo|rechazar|rechazado|todavia no|ahora no|👎+"
 )

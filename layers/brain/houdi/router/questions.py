@@ -15,7 +15,11 @@ _NEVER_MIND = (
     r"|no importa|borralo"
     r"|ya fue|filo|da igual|ya no|mejor nada)"
 )
-_SMALL_TALK = r"hola|buenas|gracias|muchas gracias|ok|okey|dale|si|bueno|vale|no se|ni idea|espera|chau|adios|(?:ja)+"
+_SMALL_TALK = (
+    r"hola|buenas|gracias|muchas gracias|ok|okey|dale|si|bueno|vale|no se|ni idea|chau|adios|(?:ja)+|a ver"
+    r"|(?:(?:es)?pera|aguanta|banca)(?:me|te)?(?: .+)?|un (?:momento|segundo|seg|toque)|dejame (?:pensar|ver)\w*"
+    r"|(?:ya|ahora|ahorita|despues|luego|al tiro) te (?:digo|aviso|cuento)|se me (?:olvido|fue)"
+)
 _RATHER = re.compile(r"(?i)^mejor (?!no\b)| mejor$")
 
 

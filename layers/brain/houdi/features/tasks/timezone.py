@@ -65,7 +65,8 @@ _hear_place = matching(
 
 def hear_place(utterance: Utterance) -> Json | None:
     said = _hear_place(utterance)
-    return said if isinstance(said, dict) and zone_named(said["place"]) else None
+    is_corrected = " no " in utterance.folded
+    return said if isinstance(said, dict) and not is_corrected and zone_named(said["place"]) else None
 
 
 ACTIONS: list[Action[Any]] = [

@@ -28,7 +28,7 @@ _NOTE = r"(?:agenda|agendar|anota|apunta)(?:me)?|recuerda|recorda|recordar|avisa
 _MAKE = (
     r"(?:(?:me )?(?:crea|pon|pone|programa|agenda|agrega|anade|anadi|configura|establece|fija|activa|arma|haz|hace|deja"
     r"|anota|apunta|coloca|setea|mete|suma|inicia|manda|envia|tira|pega|prepara|organiza|ajusta|enciende|encende"
-    r"|prende|comienza|empieza|arranca)(?:r|s)?(?:me)?"
+    r"|prende)(?:r|s)?(?:me)?|(?:comienza|empieza|arranca)(?= un (?:temporizador|timer|cronometro))"
     r"|quiero|quisiera|me gustaria|necesito(?: de)?|ocupo|dame"
     r"|(?:haz|hace) sonar|(?:(?:quiero|necesito|haz|hace) )?que suene)"
 )
@@ -39,7 +39,8 @@ _THING = (
 )
 _WAKE = (
     r"(?:despierta|desperta|despertar|levanta)me|me (?:despiertas|despertas|despertai)"
-    r"|(?:(?:quiero|necesito) )?que me despiertes|necesito (?:despertar|levantar)me"
+    r"|(?:(?:quiero|necesito) )?que me despiertes"
+    r"|necesito (?:despertar|levantar)me(?=.* a las? )"
     r"|(?:acordate|acuerdate|asegurate|no (?:te )?olvides)(?: de)? despertarme"
 )
 _REQUEST = (
@@ -85,8 +86,8 @@ _LEAD = re.compile(
 _TRAIL = re.compile(
     r"(?:[\s,;:]+(?:para|del?|por favor|porfa|que|(?<!que hora )(?<!que dia )(?<!quien )(?:es|son)))*[\s,;:]*$"
 )
-_NO_TITLE = re.compile(r"(?:al?|y|pero) |del$")
-"""It is for somebody else, or the sentence goes on: "manda un aviso a Pedro", "me avisas a las 8 y me molesta"."""
+_NO_TITLE = re.compile(r"(?:al?|y|pero) |(?:del|eso|esto|aquello|lo mismo)$")
+"""It is for somebody else, the sentence goes on, or it names nothing: "manda un aviso a Pedro", "recuérdame eso"."""
 _BOOKING = re.compile(
     r"(?:reservar|(?:sacar|pedir|agendar|comprar|conseguir) (?:\w+ )?(?:hora|turno|cita|entrada|pasaje|boleto)s?)\b"
 )
@@ -324,13 +325,25 @@ def _instruction(utterance: Utterance) -> Json | Missing | None:
 def _says_what_and_when(utterance: Utterance) -> bool:
     with suppress(Unclear):
         found = find(utterance.text)
-        return found is not None and bool(_INFINITIVE.match(folded(as_title(found.rest))))
+        title = as_title(found.rest) if found else ""
+        return bool(_INFINITIVE.match(folded(title))) and _is_only_a_title(utterance.text, found, title)
     return False
+
+
+def _is_only_a_title(text: str, found: Found | None, title: str) -> bool:
+    """An answer is held to the same rules as a whole request."""
+    return not (_asks_something_else(found.rest if found else text, title) or leftovers.is_doubtful(text, found, title))
 
 
 def _names_something(utterance: Utterance) -> bool:
     other = (
         rf"{_QUESTION.pattern}|{_ORDER.pattern}|(?:no|nada|que (?:hora|tal|dia|tareas)|olvidalo|deja|dejalo"
-        rf"|cancela\w*|gracias|hola|lista|{_REMIND})\b"
+        rf"|cancela\w*|gracias|hola|lista|mejor|{_REMIND})\b"
     )
-    return "?" not in utterance.text and not re.match(other, utterance.folded)
+    if "?" in utterance.text or re.match(other, utterance.folded):
+        return False
+    with suppress(Unclear):
+        found = find(utterance.text)
+        changes_the_time = found is not None and not _belongs_to_the_title(found)
+        return not changes_the_time and _is_only_a_title(utterance.text, None, as_title(utterance.text))
+    return False
