@@ -141,6 +141,10 @@ def test_a_title_keeps_words_that_only_look_stray(title):
         "recordame regar a las 8 de ahora en adelante",
         "recordame todos los días a las 8 regar menos feriados",
         "recordame mañana regar al atardecer",
+        "recordame a las 9 sacar la ropa temprno",
+        "recordame a las 9 sacar la ropa diarioo",
+        "recordame a las 9 sacar la ropa toda la semana",
+        "recordame mañana a las 9 sacar la ropa ponele 10",
         "recordame mañana regar después del laburo",
         "recuerda que en abril renuevo el contrato",
         "clima en Colima sale",
@@ -221,6 +225,7 @@ def test_an_event_loses_its_day_and_nothing_else():
 
 def test_a_command_is_never_tidied():
     assert reminder("en 5 minutos ejecuta grep -c errrror registro")[0] == "ejecuta grep -c errrror registro"
+    assert reminder("en 5 minutos ejecuta ls *.log")[0] == "ejecuta ls *.log"
 
 
 @pytest.mark.parametrize(

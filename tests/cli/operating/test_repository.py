@@ -28,9 +28,10 @@ def test_a_secret_stops_the_scan_and_the_push_even_once_removed(tmp_path):
         return run(work, *scan), run(work, *git, "push", "origin", "HEAD")
 
     assert [done.returncode for done in commit("hola")] == [0, 0]
-    scanned, pushed = commit(f"\nclave: {LEAKED}")
+    scanned, pushed = commit(f"\nclave: {LEAKED}\notra: AQ.{'Ab8_' * 12}")
     assert (scanned.returncode, pushed.returncode) == (1, 1)
     assert "notes.txt:2: an AWS access key" in scanned.stderr
+    assert "notes.txt:3: a Google API key" in scanned.stderr
     assert LEAKED not in scanned.stderr
     assert [done.returncode for done in commit("ya no")] == [0, 1]
 

@@ -26,15 +26,17 @@ _NEGATION = re.compile(
     rf"(?<!\bque )(?<!\bq )(?<!\bsi )(?<!\bporque )(?<!\bya )\b(?:no+|nop|nunca|tampoco)\b(?! {INFINITIVE})"
 )
 _REPETITION = re.compile(
-    r"\b(?:(?<!el )(?<!un )(?<!mi )diario|siempre|seguido|repetid[oa]|recurrente|(?:se )?repit[ae]\w*|cada \S+$"
-    r"|todos l[oa]s$|(?:dia|semana|mes) (?:por|si))\b|^(?:semanal|mensual|anual|cada|tod[oa]s?)\b"
+    r"\b(?:(?<!el )(?<!un )(?<!mi )diario+|siempre|seguido|repetid[oa]|recurrente|(?:se )?repit[ae]\w*"
+    r"|cada (?:q |que )?\S+$|todos l[oa]s$|(?:dia|semana|mes) (?:por|si))\b"
+    r"|^(?:semanal|mensual|anual|cada|tod[oa]s?)\b"
     r"|\b(?:a diar\w+|en adelante|a partir de|sucesivamente|repeti(?:me)?lo|ve(?:[sz]|ces) (?:al?|por|x)"
-    r"|(?<!de todos )los dias|fds"
+    r"|(?<!de todos )los dias|fds|l a v|toda la semana|todo el mes"
     r"|(?:menos|salvo|excepto|sin contar) (?:los |el )?(?:feriado|festivo|finde|fin\b|fines|lunes|martes|miercoles"
     r"|jueves|viernes|sabado|domingo)\w*)\b"
 )
 _MOVES_THE_TIME = re.compile(
-    r"\b(?:anticipacion|antelacion|(?:rato|ratito|poco) antes|en pto|a las? \d+[a-z]+|prox(?:im[oa])?$)\b"
+    r"\b(?:anticipacion|antelacion|(?:rato|ratito|poco) antes|en pto|a las? \d+[a-z]+|prox(?:im[oa])?$"
+    r"|temprano$|y (?:media|cuarto)$|(?:o|pal|ponele|ponle|que sea) \d\d?$)\b"
 )
 _A_MOMENT = re.compile(
     r"\b(?:antes|despues|luego|apenas|cuando|a la (?:hora|salida|vuelta|siesta)|(?:bien|mas|muy) (?:tarde|temprano)"
@@ -59,6 +61,8 @@ def is_doubtful(text: str, found: Found | None, title: str) -> bool:
     strays = (_NEGATION, _REPETITION, _MOVES_THE_TIME, _DANGLING)
     if noise.is_unsettled(words) or any(stray.search(words) for stray in strays) or _trails_a_name(title):
         return True
+    if any(len(word) > 5 and respelled(word) != word for word in words.split()):
+        return True  # A mistyped time word that is not beside the rest of the time.
     if found and not (found.parts.has_time or found.parts.interval) and _A_MOMENT.search(words):
         return True
     lead = _BEFORE_THE_VERB.match(words)

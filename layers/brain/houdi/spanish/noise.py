@@ -47,10 +47,10 @@ _STARTS_A_TO_DO = re.compile(r"[a-z]+[aei]r(?:me|l[aeo]s?)?\b|(?:que )?tengo que
 _EMOTICON = re.compile(r"(?: (?:[:;=]-?[()DPp]+|<3|\^_?\^))+$")
 _COURTESIES = ("gracias", "porfavor", "porfa", "favor")
 _CORRECTION = re.compile(
-    r"^[^*]*\*[^*]*$|\b(?:(?<!\bte )(?<!\ble )(?<!\blo que )(?:di[gh]o+|dgo|dig)"
+    r" \*[a-z]+$|, [a-z]+\*$|\b(?:(?<!\bte )(?<!\ble )(?<!\blo que )(?:di[gh]o+|dgo|dig)"
     r"|(?<!pedir )(?<!pedirle )(?<!pedirles )(?<!\bel )(?:perdo?[nm]|prdon|pedron)(?:a|ame)?"
     r"|(?<!una )(?<!la )disculpa(?:me)?|sorry|es decir|digamos|como se llama(?= \w+$)|na+h+|naa+|nel|nop"
-    r"|chuta|chin|pucha|perate|aguanta"
+    r"|chuta|(?<!llama )chin|pucha|perate|aguanta"
     r"|(?:para|era|error|cambio)(?= a (?!las? ))|cancela (?:eso|lo)|(?:nada,? )?deja$|ya fue$|filo$"
     r"|(?:quise|quiero|queria) decir|corrijo|correccion(?! del?)|rectifico|me (?:equivoque|confundi)|mas bien|o ?sea"
     r"|mejor dicho"
