@@ -42,12 +42,24 @@ EUROS = r'_-* #,##0.00\ [$€-C0A]_-;\-* #,##0.00\ [$€-C0A]_-;_-* "-"??\ [$€
         (MARCH_2, '[$-C0A]dddd d "de" mmmm "de" yyyy;@', "martes 2 de marzo de 2027"),
         (MARCH_2 + 0.75, "yyyy-mm-dd hh:mm", "2027-03-02 18:00"),
         (MARCH_2, "m/d/yy", "[Hay fechas que se muestran con el mes primero: mes/día.]\n3/2/27"),
+        (1500.5, 7, "$1,500.50"),
         (0.75, 18, "6:00 p. m."),
         (1.5, 46, "36:00:00"),
     ],
 )
 def test_a_number_is_read_as_its_cell_shows_it(value, code, shown):
     assert texts(xlsx("Hoja", [[(value, code)]]), "xlsx") == [shown]
+
+
+def test_an_old_workbook_keeps_the_currency_of_a_built_in_format(monkeypatch):
+    """Excel writes out the format 7 as its own country has it."""
+    euros = '#,##0.00 "€"'
+    book = xlwt.Workbook()
+    book._Workbook__styles._num_formats[euros] = 7
+    book.add_sheet("H").write(0, 0, 1500.5, xlwt.easyxf(num_format_str=euros))
+    monkeypatch.setattr(xlwt.Style, "FIRST_USER_DEFINED_NUM_FORMAT_IDX", 7)
+    book.save(file := io.BytesIO())
+    assert texts(file.getvalue(), "xls") == ["1,500.50 €"]
 
 
 def test_dates_of_a_workbook_that_counts_from_1904():

@@ -19,10 +19,12 @@ BUILT_IN = {
     **dict(enumerate(("0%", "0.00%", "0.00E+00", "# ?/?", "# ??/??", "dd/mm/yyyy", "d-mmm-yy", "d-mmm", "mmm-yy"), 9)),
     **dict(enumerate(("h:mm AM/PM", "h:mm:ss AM/PM", "h:mm", "h:mm:ss", "dd/mm/yyyy h:mm"), 18)),
     **dict(enumerate(("mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0"), 45)),
-    **dict.fromkeys((5, 6, 37, 38, 41, 42), "#,##0"),
-    **dict.fromkeys((7, 8, 39, 40, 43, 44), "#,##0.00"),
+    **dict.fromkeys((37, 38, 41), "#,##0"),
+    **dict.fromkeys((39, 40, 43), "#,##0.00"),
 }
 """Those that a file names by number, and each country shows in its own way: dates with the day first, here."""
+MONEY = dict.fromkeys((5, 6, 42), '"$"#,##0') | dict.fromkeys((7, 8, 44), '"$"#,##0.00')
+"""Named by number too, but Excel also writes them out, with its own currency. These are for a file that does not."""
 _MONTHS = ("enero", "febrero", "marzo", "abril", "mayo", "junio", "julio", "agosto", "septiembre",
            "octubre", "noviembre", "diciembre")  # fmt: skip
 _DAYS = ("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo")

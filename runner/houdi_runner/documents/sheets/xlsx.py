@@ -41,7 +41,10 @@ class _Workbook:
         styles = next(map(package.xml, package.parts(main, "styles")), Element("none"))
         self._may_strike = styles.find("{*}dxfs//{*}strike") is not None
         own = {int(each.get("numFmtId", 0)): each.get("formatCode", "") for each in styles.findall("{*}numFmts/*")}
-        codes, fonts = shown.BUILT_IN | own, dict(enumerate(map(Styles().marks, styles.findall("{*}fonts/*"))))
+        codes, fonts = (
+            shown.BUILT_IN | shown.MONEY | own,
+            dict(enumerate(map(Styles().marks, styles.findall("{*}fonts/*")))),
+        )
         self._styles = {
             str(n): (codes.get(int(style.get("numFmtId", 0)), ""), fonts.get(int(style.get("fontId", 0)), set()))
             for n, style in enumerate(styles.findall("{*}cellXfs/*"))
