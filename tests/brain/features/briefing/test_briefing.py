@@ -25,6 +25,14 @@ def test_it_comes_each_morning_in_one_message_and_with_no_model(world, monkeypat
     assert "Resumen" not in world.wait(86_400)
 
 
+def test_watches_that_nobody_checks_are_not_called_well(world):
+    world.send("/watch add la carga pasa de 9999")
+    assert "Normal (1)" in world.send("/briefing")
+    world.stop_runner()
+    world.wait(400)
+    assert "Sin revisar: su equipo está desconectado (1)" in world.send("/briefing")
+
+
 def test_it_has_the_weather_of_the_persons_town(world, web):
     assert "/weather set" in world.send("/briefing")
     world.send("/weather set Viña del Mar")

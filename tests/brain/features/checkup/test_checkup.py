@@ -127,6 +127,7 @@ def test_logs_are_masked_and_found_by_a_compose_service_or_a_path(world, program
     (log := tmp_path / "mi app's $(id).log").write_text("".join(f"línea {n}\n" for n in range(100)))
     heard = world.send(f'/checkup logs "{log}"')
     assert "línea 99" in heard and "línea 50" not in heard
+    assert "No pude leer `/etc/shadow`: está oculto" in world.send("/checkup logs /etc/shadow")
     assert "no encontré un servicio, contenedor o archivo «nadie»" in world.send("logs de nadie")
     assert "no es el nombre de un servicio" in world.send("/checkup logs --rotate")
 

@@ -72,7 +72,8 @@ def test_operator_says_what_it_could_not_read_and_offers_the_switch(world, tmp_p
 def test_the_ceilings(world, log):
     world.start_runner(HOUDI_SECURITY_PROFILE="observe")
     assert "connect() failed" in world.send(f"/exec cat {log}")
-    assert world.send(f"/exec rm {log}").pending == [] and log.exists()
+    refused = world.send(f"/exec rm {log}")
+    assert refused.pending == [] and log.exists() and "solo deja mirar" in refused
     assert "HOUDI_SECURITY_PROFILE" in world.send("/agent set admin")
     world.start_runner(HOUDI_SECURITY_PROFILE="moderated")
     assert "HOUDI_SECURITY_PROFILE" in world.send(f"/exec cat {log}")

@@ -24,6 +24,7 @@ _ALSO_KNOWN_AS = {
     "sshd": "ssh",
     "cron": "crond",
 }
+_SHUT = "cerrado"
 _HEADING = "houdi-log:"
 
 ERRORS = rf"""
@@ -51,7 +52,10 @@ def tail_script(name: str) -> str:
     return rf"""{CHOOSING}
 tell() {{ [ -n "$2" ] && printf '{_HEADING} %s\n%s\n' "$1" "$(cut -c1-{_LINE_CHARS} <<<"$2")"; }}
 journal() {{ elevated journalctl -q -n {_LINES} --no-hostname "$@" 2>/dev/null; }}
-file() {{ [ -f "$1" ] && tell "archivo $1" "$(tail -n {_LINES} -- "$1" 2>&1)"; }}
+file() {{
+  [ -f "$1" ] || return
+  if lines=$(tail -n {_LINES} -- "$1" 2>/dev/null); then tell "archivo $1" "$lines"; else tell "{_SHUT} $1" -; fi
+}}
 for name in {shlex.join(names)}; do
   case $name in
   /*) [ -f "$name" ] || cannot "no hay un archivo en esa ruta"; file "$name"; break ;;
@@ -82,6 +86,8 @@ def tail(seen: Seen, name: str) -> str:
     if not found:
         raise CannotTell(f"no encontré un servicio, contenedor o archivo «{name}» con líneas que yo pueda leer")
     return "\n\n".join(
-        f"Últimas líneas del {kind} {'del ' * (kind == 'journal')}{code(source)}:\n\n{block(lines)}"
+        f"No pude leer {code(source)}: está oculto, o el usuario del runner no tiene permiso."
+        if kind == _SHUT
+        else f"Últimas líneas del {kind} {'del ' * (kind == 'journal')}{code(source)}:\n\n{block(lines)}"
         for kind, source, lines in zip(found[::3], found[1::3], found[2::3], strict=True)
     )

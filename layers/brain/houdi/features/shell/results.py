@@ -37,6 +37,8 @@ def plan_done(ctx: Context, commands: list[str], result: PlanResult) -> Done:
     receipt = f"Ejecutado. Código{'s' if len(result.commands) > 1 else ''} de salida: {codes}. {ending}".strip()
     denied = result.denials if ctx.profile.looks else asked_for(result.denials, commands)
     offer, buttons = denials.offer_sysadmin(ctx) if denied else ("", [])
+    if ctx.profile.looks and ctx.host.observes and denials.approval_would_help(denied):
+        offer = "Este equipo solo deja mirar: su runner tiene `HOUDI_SECURITY_PROFILE=observe`."
     refused = " ".join(filter(None, [denials.in_words(denied), offer]))
     return Done(
         "\n\n".join(filter(None, [*map(_for_person, result.commands), ending, refused])),
@@ -56,7 +58,7 @@ def plan_done(ctx: Context, commands: list[str], result: PlanResult) -> Done:
 
 def _hint(ctx: Context, result: PlanResult) -> str:
     if ctx.profile.looks:
-        helps = denials.approval_would_help(result.denials)
+        helps = denials.approval_would_help(result.denials) and not ctx.host.observes
         return "Era solo mirar. Si hace falta, usa apply_change o writes=true, que piden aprobación." * helps
     complains = any(out.exit_code and "denied" in out.output.lower() for out in result.commands)
     if result.read_only and (complains or any(denial.kind == "write" for denial in result.denials)):

@@ -1,5 +1,6 @@
 """`/watch`: listing, checking, pausing, muting and deleting watches."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
@@ -172,9 +173,10 @@ def briefing(ctx: Context) -> Iterator[str]:
     watches = [watch for watch in own(ctx) if not watch.paused]
     if not watches:
         return
-    troubled = sum(watch.firing or watch.unreadable for watch in watches)
+    states = Counter(state_of(ctx.settings, watch, host_named(ctx.step, watch.host), ctx.now) for watch in watches)
     lines = [
-        f"**Vigilancias:** {len(watches)}; " + (f"con problemas, {troubled}." if troubled else "ninguna en alerta.")
+        "**Vigilancias**",
+        *(f"- {state[0].upper()}{state[1:]} ({count})" for state, count in states.most_common()),
     ]
     for watch in sorted(watches, key=lambda watch: watch.expires_at or 0):
         if watch.expires_at and (left := watch.expires_at - ctx.now) < _EXPIRING_DAYS * 86_400:

@@ -62,6 +62,7 @@ def prepare_fix(ctx: Context, args: Fixing) -> Prepared[Fixing]:
         + described(Plan(commands=[command]))
         + f"\n\nCon este perfil solo puede tocar el workspace. Para más, usa antes `/agent set {SYSADMIN}`."
         * (ctx.profile_name == CONFINED_PROFILE),
+        summary=f"remedio para la vigilancia {watch.id}: {command}",
         hosts=[watch.host],
     )
 
