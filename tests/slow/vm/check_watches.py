@@ -59,7 +59,7 @@ def test_journals_and_containers(vm, chat, model):
     vm.run(
         "systemctl start docker; touch /run/api; tar -C /etc -c hostname | docker import - vacia\n"
         "docker run -d --name api --network none -v /usr:/usr:ro -v /lib:/lib:ro -v /lib64:/lib64:ro"
-        " -v /run/api:/api vacia /usr/bin/tail -f /api"
+        " -v /run/api:/api vacia /usr/bin/tail -n 0 -f /api"
     )
     for watch in ("contenedor api cada 10 s", "log api contiene ERROR cada 10 s"):
         assert "Listo" in chat.say(f"/watch add {watch}")["text"]
