@@ -1,6 +1,5 @@
 """Text from bytes."""
 
-import codecs
 import re
 from typing import NamedTuple
 
@@ -10,10 +9,6 @@ SPREADSHEET_PAGES = (*_WINDOWS, "cp850", "mac_roman")
 """Windows, DOS and the old Mac: Excel still saves CSV in all three. Each page added makes short text a worse guess."""
 _MEANS_WINDOWS = ("ascii", "iso8859-1", *_UNICODE)
 """What is declared as one of these, and is not Unicode, is in practice Windows-1252."""
-_SPANISH = b"el que de la los en por para con una del las es " * 40
-"""Shown to chardet ahead of the data, since it has no option for the language. In a table of names and amounts it finds
-none, and tells the pages apart by Malay or Irish. Too much of it drowns a short text; any would hide a byte-order mark
-or UTF-16."""
 _SHORTEST_HOLE = 8
 _DECLARATION = re.compile(rb"""(?i)<(?:meta|\?xml)\b[^>]{0,500}?(?:charset|encoding)\s*=\s*["']?\s*([\w-]+)""")
 
@@ -29,10 +24,8 @@ def decode(data: bytes, declared: str | None = None, pages: tuple[str, ...] = _W
 
     named = chardet.registry.lookup_encoding(declared or "")
     pages = pages if named is None else _WINDOWS if named in _MEANS_WINDOWS else (named,)
-    takes_a_hint = len(pages) > 1 and b"\0" not in data and not data.startswith(codecs.BOM_UTF8)
-    sample = _SPANISH[-len(data) // 2 :] + data if takes_a_hint else data
     found = chardet.detect(
-        sample, max_bytes=len(sample) + 1, include_encodings=(*_UNICODE, *pages), no_match_encoding=pages[0]
+        data, max_bytes=len(data) + 1, include_encodings=(*_UNICODE, *pages), no_match_encoding=pages[0]
     )
     encoding = found["encoding"] or "utf-8"
     return Decoded(data.decode(encoding, "replace"), encoding)

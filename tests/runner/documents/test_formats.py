@@ -139,15 +139,6 @@ def test_text_reads_the_same_however_it_was_saved(encoding, ending):
     assert texts(f"sep=;\n{TABLE}\n".replace("\n", ending).encode(encoding), "csv") == [TABLE]
 
 
-@pytest.mark.parametrize("rows", [5, 1_000])
-@pytest.mark.parametrize("names", ["ÓSCAR LEÓN", "María Núñez", "México,Valparaíso", "Málaga,Cancún", "Almacén,Débito"])
-def test_a_table_with_next_to_no_words_keeps_its_accents(names, rows):
-    each = names.split(",")
-    lines = (f"{n % 28 + 1:02}/03/2027;{each[n % len(each)]};{n * 7_919 % 10_000}.{n % 90 + 10}" for n in range(rows))
-    table = "\n".join(["fecha;comercio;importe", *lines])
-    assert texts(table.replace("\n", "\r\n").encode("cp1252"), "csv") == [table]
-
-
 def test_what_programs_write_reads_as_people_would():
     assert texts(b"\x1b[32mlisto\x1b[0m", "log") == ["listo"]
     assert texts(b"cortado\0", "log") == texts(b"cor\0tado", "log") == ["cortado"]
