@@ -122,6 +122,13 @@ def test_a_probe_works_in_pipes_and_loops_and_takes_nothing_from_the_look(server
     assert server.denied == []
 
 
+@pytest.mark.parametrize("options", ["-u daemon", "-n -udaemon", "--user=daemon", "-iu daemon"])
+def test_it_does_not_answer_for_another_user(server, options):
+    server.put("programs/systemctl", "#!/bin/sh\necho active\n", 0o755)
+    script = f"sudo {options} echo mine 2>/dev/null; sudo {options} systemctl is-active a; sudo -u root echo root"
+    assert (server.look(script), server.denied) == ("active\nroot\n", [("root", "sudo")])
+
+
 def test_a_denied_probe_never_runs_and_is_noted(server):
     server.put("programs/systemctl", f"#!/bin/sh\ntouch {server.folder}/ran\n", 0o755)
     assert server.look("systemctl restart nginx 2>/dev/null; echo $?; command -v nginx-not-here") == "126\n"
