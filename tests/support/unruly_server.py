@@ -49,7 +49,7 @@ def call(name, arguments):
         return "medio emoji \ud83d, y uno entero 😀"
     if name == "env":
         return json.dumps(dict(os.environ))
-    return "".join(f"línea {n}\n" for n in range(2000)) if name == "long" else arguments.get("text", "")
+    return "".join(f"línea {n}\r\n" for n in range(2000)) if name == "long" else arguments.get("text", "")
 
 
 def answer(method, params):

@@ -242,6 +242,7 @@ def test_a_caller_that_follows_its_own_message_reads_no_other_ones_reply(world):
 
 
 def test_a_long_dash_that_a_phone_made_is_two_hyphens(world):
+    assert "$ ls --all" in world.send("/exec ls –all")
     assert "$ df --human-readable ." in world.send("/exec df —human-readable . > disco.txt")
     assert "\na —b c—d —e\n" in world.send("/exec echo 'a —b' c—d \"—e\"")
 

@@ -55,6 +55,7 @@ def done(ctx: Context, server: str, tool: str, output: ToolOutput) -> Done:
 
 
 def _page(text: str, number: int, pages: int) -> Done:
+    text = text.replace("\r\n", "\n")
     if pages == 1:
         return Done(block(text), for_model=text, content="outside")
     where, following = f"Página {number} de {pages}.", f"/mcp page {number + 1}"

@@ -32,7 +32,7 @@ from houdi_common.work.commands import PlanResult, RunPlan
 from houdi_common.work.workspace import Foresee
 
 _UNDOABLE = "Podrás deshacerlo con /undo."
-_LONG_DASH = re.compile(r"""(?P<text>\\.|'[^']*'|"(?:\\.|[^"\\])*"|<<.*)|(?<!\S)—""", re.DOTALL)
+_LONG_DASH = re.compile(r"""(?P<text>\\.|'[^']*'|"(?:\\.|[^"\\])*"|<<.*)|(?<!\S)(?:—|–(?=[a-z]{2}))""", re.DOTALL)
 """One that starts a word, outside quotes and here-documents."""
 _CURLY_QUOTES = str.maketrans("“”‘’", "\"\"''")
 
