@@ -117,6 +117,7 @@ class Runner:
             watching=self.watcher.digest,
             sight=sight.describe(self.machine.settings, self.machine.blind),
             plugins=self.machine.servers.summary(),
+            settled=[outcome.pack() for outcome in reverting.lately_settled(self.machine)],
         )
         self._report(heartbeat)
         self._plugins_told = heartbeat.plugins

@@ -154,6 +154,8 @@ class Heartbeat(Record):
     plugins: list[Plugin] = Field(default_factory=list)
     watching: str | None = None
     """The digest of the list of watches that it keeps. None from a release that keeps none."""
+    settled: list[Json] = Field(default_factory=list)
+    """The `Outcome` of the last changes that waited for a confirmation, in case the brain could not ask."""
 
 
 class Observed(Record):

@@ -81,6 +81,8 @@ def _beyond(task: Task, change: Change, drafted: Draft) -> Beyond:
     return Beyond(
         store=str(stores / task.job.id) if drafted.files or drafted.guarded else "",
         paths=list(drafted.files),
+        created=[path for path, file in drafted.files.items() if file.before is None],
+        has_commands=bool(change.commands),
         as_root=drafted.as_root,
         guarded=drafted.guarded,
         rollback=[*_reload(machine, drafted), *change.rollback],

@@ -44,6 +44,9 @@ class Beyond(Record):
     rollback: list[str]
     check: list[str]
     diff: str
+    created: list[str] = Field(default_factory=list)
+    """Those of `paths` that did not exist."""
+    has_commands: bool = True
     boot: str = ""
     deadline: float = 0
     """Seconds since that boot."""

@@ -18,6 +18,7 @@ from houdi_runner.sandbox.client import Stop
 
 _ROLLBACK_SECONDS = 300
 _RECHECK_SECONDS = 5
+_RETOLD_OUTCOMES = 3
 _UNCONFIRMED = "Nadie confirmó el cambio a tiempo."
 
 
@@ -104,6 +105,13 @@ def revert_overdue(machine: Machine) -> None:
         log.deciding.release()
 
 
+def lately_settled(machine: Machine) -> list[Outcome]:
+    with suppress(OSError):  # A heartbeat goes out whatever the disk does.
+        waited = [point.beyond.outcome for point in machine.changes.points() if point.beyond and point.beyond.deadline]
+        return [outcome for outcome in waited if outcome and outcome.state != "unconfirmed"][-_RETOLD_OUTCOMES:]
+    return []
+
+
 def recover(machine: Machine, point: Point) -> Outcome:
     """After the runner died in its job. The files end all new or all old."""
     assert point.beyond is not None
@@ -162,7 +170,9 @@ def _is_overdue(beyond: Beyond) -> bool:
 
 
 def _restored(beyond: Beyond) -> str:
-    return f"Lo revertí: restauré {list_in_words(beyond.paths)}" if beyond.paths else "No había archivos que restaurar"
+    groups = {"restauré": [path for path in beyond.paths if path not in beyond.created], "borré": beyond.created}
+    done = [f"{verb} {list_in_words(paths)}" for verb, paths in groups.items() if paths]
+    return f"Lo revertí: {'; '.join(done)}" if done else "No había archivos que restaurar"
 
 
 def _by_the_runner(machine: Machine, point: Point, beyond: Beyond) -> tuple[State, str, str]:
@@ -173,7 +183,8 @@ def _by_the_runner(machine: Machine, point: Point, beyond: Beyond) -> tuple[Stat
         )
         return "stuck", story, ""
     if not beyond.rollback:
-        return "reverted", f"{_restored(beyond)}. No había rollback: lo que hayan hecho los comandos sigue así.", ""
+        left = " No había rollback: lo que hayan hecho los comandos sigue así." * beyond.has_commands
+        return "reverted", f"{_restored(beyond)}.{left}", ""
     if beyond.rolling_back:
         return "half_reverted", f"{_restored(beyond)}, pero no sé si el rollback terminó, y no lo repetí.", ""
     beyond.rolling_back = True

@@ -212,6 +212,25 @@ def test_the_runner_keeps_the_deadline_with_no_brain_and_across_its_own_restart(
     assert server.marked == ["back"]
 
 
+@pytest.mark.both_backends
+def test_a_revert_out_of_reach_is_told_once_the_host_is_back(world, server, unconfirmed, monkeypatch):
+    unconfirmed(answered=False)
+    world.stop_runner()
+    assert "lo revierte solo" in "".join(world.wait(301).text for _ in range(3))
+    monkeypatch.setattr(reverting, "boot", lambda: "another")
+    world.start_runner()
+    world.runner.revert_overdue()
+    for _ in range(2):
+        world.runner.beat()
+    assert world.wait(1).text.count("Nadie confirmó el cambio a tiempo. Lo revertí") == 1
+    assert "**revertido**" in world.send("/changes")
+
+
+def test_reverting_a_new_file_says_that_it_was_deleted(server):
+    told = server.apply(files=[{"path": str(server.folder / "nuevo"), "content": "a"}], check=["false"])
+    assert "Lo revertí: borré " in told and "restauré" not in told and "rollback" not in told
+
+
 def test_hosts_are_changed_one_after_another_until_one_fails(world, server):
     first, second, third = world.workspace, *(add_host(world, name, HOUDI_HOME=str(world.home / name)) for name in "bc")
     for workspace in (first, second, third):

@@ -13,7 +13,7 @@ from houdi.base.markdown import block, code, plain
 from houdi.chats.events import Invocation
 from houdi.chats.jobs import SHOWN_ID
 from houdi.chats.risk import Risk
-from houdi.features.changes import previewing
+from houdi.features.changes import previewing, unheard
 from houdi.roster.host import check_known, host_named
 from houdi.roster.people import Role
 from houdi.turn.naming import named
@@ -175,6 +175,7 @@ def _settle(ctx: Context, args: Confirming, *, keep: bool) -> Done:
         if isinstance(ended := answers[name], Ended):
             reason = f"{ended.reason} No pude hablar del cambio con el equipo: sin confirmación, lo revierte solo."
             answers[name] = ended.model_copy(update={"reason": reason})
+            unheard.tell_later(ctx, name, id_)
     done = _report(answers, list(args.ids))
     return replace(done, for_model=f"{args.so_far}\n\n{done.for_model}")
 

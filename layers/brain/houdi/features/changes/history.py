@@ -89,6 +89,10 @@ def find(records: Transaction, id_: str) -> Entry | None:
     return next((entry for entry in latest(records, _SEARCHED) if id_ and id_ in (entry.id, entry.shown_id)), None)
 
 
+def save(records: Transaction, entry: Entry) -> None:
+    records.put(entry.key, entry, expires_at=entry.at + limits.AUDIT_DAYS * 86_400)
+
+
 def note_job(ctx: Context, runner: str, work: Work[Any]) -> None:
     """It waits in the turn until the job ends."""
     if facts := _facts_of(ctx, work):
@@ -121,7 +125,7 @@ def note_ending(ctx: Context, slot: JobSlot, ended: Ended) -> None:
     entry = Entry.unpack(noted) if noted else find(ctx.step, str(ended.result.get("id", "")))
     if entry is None or entry.host != slot.runner or not _learn(entry, ended, ctx.now, is_new=bool(noted)):
         return
-    ctx.step.put(entry.key, entry, expires_at=entry.at + limits.AUDIT_DAYS * 86_400)
+    save(ctx.step, entry)
 
 
 def _learn(entry: Entry, ended: Ended, now: float, *, is_new: bool) -> bool:
