@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from houdi.features.checkup import looking
 from tests.slow.remote import RemoteWorld
 from tests.slow.vm.broken_servers import BORROWING, EMPTY_IMAGE, SERVERS, SOUND, runner_in, take_down
 from tests.support.backends import OnMoto
@@ -26,7 +27,8 @@ def ailing(vm):
 
 
 @pytest.mark.parametrize("who", ["root", "ana", "container"])
-def test_it_finds_what_is_wrong(vm, ailing, moto, model, tmp_path, who):
+def test_it_finds_what_is_wrong(vm, ailing, moto, model, tmp_path, monkeypatch, who):
+    monkeypatch.setattr(looking, "_SECONDS", 360)  # Emulated, each of its scripts takes some ten times as long.
     expected = {
         "/checkup": [
             "✗ **Discos**: `/srv/tienda/datos` al 100 %",
@@ -54,4 +56,5 @@ def test_it_finds_what_is_wrong(vm, ailing, moto, model, tmp_path, who):
             said = {question: brain.finished(question) for question in expected}
     print(*said.values(), sep="\n\n")
     assert [text for question, texts in expected.items() for text in texts if text not in said[question]] == []
+    assert "/var/log/journal" not in said["¿qué ocupa el disco?"]
     assert "- ? " not in said["/checkup"].replace("- ? **Actualizaciones**", "")  # Its lists age with the image.

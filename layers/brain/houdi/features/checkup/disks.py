@@ -80,7 +80,10 @@ has lsof && elevated lsof -nP +L1 -Fpcisn 2>/dev/null | awk '
   /^p/ {{ pid = substr($0, 2) }} /^c/ {{ name = substr($0, 2); gsub(/ /, "_", name) }}
   /^s/ {{ size = substr($0, 2) }} /^i/ {{ inode = $0 }}
   /^n/ {{ if (size + 0 >= {_WORTH_NAMING} && !/^n\/(memfd:|dev\/|SYSV)/ && !told[inode $0]++)
-    print "deleted", size, pid, name, substr($0, 2); size = 0 }}' | sort -rnk2 | head -n 5
+    print "deleted", size, pid, name, substr($0, 2); size = 0 }}' | sort -rnk2 | head -n 20 |
+  while read -r row; do  # Without those whose folder is known to be on another disk.
+    folder=/${{row#*/}}; [ "$(stat -c %d -- "$top" "${{folder%/*}}/" 2>/dev/null | uniq | wc -l)" = 1 ] && echo "$row"
+  done | head -n 5
 """
 
 
