@@ -58,7 +58,7 @@ def traits_of(client: docker.DockerClient) -> Traits:
     info = client.info()
     options = info.get("SecurityOptions") or []
     return Traits(
-        rootless="name=rootless" in options,
+        rootless="name=rootless" in options or bool(info.get("Rootless")),  # As Docker says it, and as Podman does.
         remapped="name=userns" in options,
         snap=info.get("DockerRootDir", "").startswith("/var/snap/"),
         podman="BuildahVersion" in info,

@@ -116,8 +116,16 @@ def test_the_hosts_processes_are_shown_only_to_confined_commands(terminal, docke
     assert ("los procesos del equipo" in ran.out, "no puedo confinar" in ran.err) == (bool(processes), not confines)
 
 
-def test_a_rootless_engine_runs_it_as_the_person_and_cannot_enter_the_host(terminal, docker):
-    docker.info = {"SecurityOptions": ["name=seccomp,profile=default", "name=rootless"]}
+@pytest.mark.parametrize(
+    "info",
+    [
+        {"SecurityOptions": ["name=seccomp,profile=default", "name=rootless"]},
+        {"SecurityOptions": ["name=apparmor", "name=seccomp,profile=default"], "Rootless": True, "BuildahVersion": "1"},
+    ],
+    ids=["docker", "podman"],
+)
+def test_a_rootless_engine_runs_it_as_the_person_and_cannot_enter_the_host(terminal, docker, info):
+    docker.info = info
     assert "no pueden entrar al equipo" in terminal(*INSTALL, "--enter-host")
     assert terminal(*INSTALL).code == 0
     assert (docker.runner["Config"]["User"], docker.runner["HostConfig"]["CapDrop"]) == ("0:0", ["ALL"])
