@@ -17,7 +17,7 @@ _READ_ANY_FILE = 2
 _OVER_FILES_AND_PORTS = sum(1 << number for number in (0, 1, 3, 4, 6, 7, 10, 13))
 """CAP_CHOWN, DAC_OVERRIDE, FOWNER, FSETID, SETGID, SETUID, NET_BIND_SERVICE and NET_RAW."""
 _NEW_USER_NAMESPACE = 0x10000000
-_HOST_NAMESPACES = ("ipc", "uts", "net", "mnt")
+_HOST_NAMESPACES = ("cgroup", "ipc", "uts", "net", "mnt")
 
 
 def _checked(result: int) -> int:
