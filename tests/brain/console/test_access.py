@@ -124,10 +124,7 @@ def test_every_page_opens_for_whoever_it_should(owner, member):
             if method == "GET" and not re.search("{(id_|seq|turn)", path)
         ]
         linked = set(browser.get("/console").links("/console"))
-        assert linked <= set(pages) and {path for path in pages if path.count("/") == 2} - linked == {
-            "/console/routines",
-            "/console/incidents",
-        }
+        assert {path for path in pages if path.count("/") == 2} <= linked <= set(pages)
         for path in pages:
             page = browser.get(path)
             assert page.status == 200, page
