@@ -54,7 +54,7 @@ sys.addaudithook(_loopback_only)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="run every test on both backends")
+    parser.addoption("--all", action="store_true", help="run every test, the slow ones too, on both backends")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -62,8 +62,11 @@ def pytest_collection_modifyitems(config, items):
 
     def is_left_out(item):
         on_moto = hasattr(item, "callspec") and item.callspec.params.get("backend") == "moto"
-        return on_moto and not (config.getoption("all") or item.get_closest_marker("both_backends"))
+        is_slow = item.get_closest_marker("slow") and config.getoption("markexpr") != "slow"
+        return is_slow or (on_moto and not item.get_closest_marker("both_backends"))
 
+    if config.getoption("all"):
+        return
     config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
     items[:] = [item for item in items if not is_left_out(item)]
 

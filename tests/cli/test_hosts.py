@@ -3,6 +3,8 @@
 import time
 from functools import partial
 
+import pytest
+
 from houdi import app
 from houdi.channels.bridge import Bridge
 from houdi.channels.bridge_types import Post
@@ -11,6 +13,7 @@ from houdi_common.settings import Settings, read_env_file
 from tests.support.waiting import eventually
 
 
+@pytest.mark.slow
 def test_three_runners_fan_out_and_one_dies_and_returns_with_no_model(houdi, backend):
     houdi.variables |= {
         **backend.variables,
@@ -71,6 +74,7 @@ def test_three_runners_fan_out_and_one_dies_and_returns_with_no_model(houdi, bac
         engine.stop(10)
 
 
+@pytest.mark.slow
 def test_a_runner_added_while_dev_runs_joins_its_emulated_stack(houdi):
     houdi.start("dev")
     assert "houdi dev" in houdi.run("runner", "add", "nas").stdout

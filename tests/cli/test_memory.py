@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 TURNS = [
     {"id": "D1:1", "date": "2026-05-08T13:56:00", "speaker": "Persona", "text": "Planté un limonero\u2028en el patio"},
     {"id": 7, "date": "2026-06-01", "speaker": "Persona", "text": "El señor del kiosco vende estampillas"},
@@ -76,6 +78,7 @@ def test_loading_the_actions_imports_no_search_library():
     assert not {"numpy", "rapidfuzz", "snowballstemmer"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_while_dev_runs_the_commands_work_on_its_stack(houdi):
     houdi.start("dev")
     houdi.run("remember", "el router está en el pasillo")

@@ -100,6 +100,7 @@ def _wait_a_little(traffic, chance):
     time.sleep(chance.uniform(0, 0.04))
 
 
+@pytest.mark.slow
 def test_houdi_up_is_killed_under_traffic(houdi, traffic):
     chance = random.Random(1)
     for _ in range(KILLS):
@@ -168,6 +169,7 @@ def full_disk(request, houdi):
     subprocess.run(["umount", "--lazy", houdi.home], check=True)
 
 
+@pytest.mark.slow
 def test_a_full_disk_refuses_messages_and_loses_none(houdi, traffic, full_disk):
     server = houdi.start("up")
     traffic.go_on()

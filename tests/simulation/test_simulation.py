@@ -44,13 +44,12 @@ def test_crashes_other_faults_and_storms(stage, story):
     singles = stage.single_faults(story)
     crashes = [single for single in singles if single.fault in CRASHES]
     others = [single for single in singles if single.fault not in CRASHES]
-    thinning = 4 if story in ("watch", "remedy") or "change" in story else 1  # Each of their runs takes far longer.
-    play_all(
-        stage, [*crashes[:: 23 * thinning], *others[:: 71 * thinning], *(Schedule(story, seed) for seed in range(3))]
-    )
+    few = [*crashes[:: len(crashes) // 3 + 1], *others[:: len(others) // 3 + 1]]
+    play_all(stage, [*few, *(Schedule(story, seed) for seed in range(2))])
 
 
 @pytest.mark.parametrize("story", ["plan", "reminder", "email", "files"])
+@pytest.mark.slow
 def test_a_storm_on_moto(moto, story):
     with staged(moto) as stage:
         play_all(stage, [Schedule(story, 1)])

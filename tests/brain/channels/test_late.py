@@ -16,6 +16,7 @@ def choke_on(telegram, word):
 
 
 @pytest.mark.both_backends
+@pytest.mark.slow
 def test_reminders_outlive_an_outage_of_a_day_in_order_and_say_that_they_are_late(telegram):
     telegram.say("/task add en 1 minuto | primero")
     telegram.say("/task add en 2 minutos | segundo")

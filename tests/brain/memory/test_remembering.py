@@ -41,6 +41,7 @@ def test_a_plain_message_is_one_small_call_with_a_stable_prefix(world):
 
 
 @pytest.mark.parametrize("backend", ["sqlite"], indirect=True)
+@pytest.mark.slow
 def test_a_fact_stated_500_turns_ago_is_in_the_prompt_when_asked_about(world):
     world.model.otherwise = lambda prompt: "- Charlaron de cosas sueltas." if is_summary(prompt) else "Ajá."
     world.send("/ask la llave de la bodega quedó debajo del macetero azul")

@@ -84,6 +84,7 @@ def test_an_image_arrives_intact_and_a_lost_one_is_mentioned(ask, model, service
     assert model.prompts[0].last == "¿qué es?\n(una imagen ya no está disponible)"
 
 
+@pytest.mark.slow
 def test_history_cut_at_every_point_is_accepted(model, services, services_with):
     """It holds every provider's answers, and loses any start and any end."""
     history = []

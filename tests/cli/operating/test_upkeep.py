@@ -85,6 +85,7 @@ def test_an_update_that_hangs_is_taken_back(repositories, monkeypatch):
     assert git(clone, "rev-parse", "HEAD").strip() == found.current
 
 
+@pytest.mark.slow
 def test_houdi_up_takes_back_a_broken_update_and_restarts_into_a_sound_one(houdi, tmp_path):
     source.assemble(tmp_path / "upstream")
     upstream, clone = cloned(tmp_path / "upstream")

@@ -64,6 +64,7 @@ def test_the_runner_dies_after_each_step(world, attempt, monkeypatch):
 @pytest.mark.parametrize(
     "fault", ["echo 'No space left on device' >&2; exit 1", "kill -9 $PPID"], ids=["full", "killed"]
 )
+@pytest.mark.slow
 def test_each_write_fails_in_turn(world, attempt, tmp_path, fault):
     (programs := tmp_path / "programs").mkdir()
     left = tmp_path / "left"

@@ -20,6 +20,7 @@ def test_time(world):
     assert "devolvió un error" in approved(world, '/mcp call reloj get_current_time {"timezone": "Marte/Olimpo"}')
 
 
+@pytest.mark.slow
 def test_git(world, tmp_path):
     def git(*words):
         return subprocess.check_output(["git", "-C", repository, *words], text=True)
@@ -45,6 +46,7 @@ def test_filesystem(world):
     assert "````\n```ñandú\n````" in world.send(f"/mcp call archivos read_text_file {json.dumps({'path': str(note)})}")
 
 
+@pytest.mark.slow
 def test_everything(world):
     install(world, todo=for_node("mcp-server-everything"))
     assert "«a» debe ser un número" in world.send('/mcp call todo get-sum {"a": "uno", "b": 2}')

@@ -46,6 +46,7 @@ def test_words_never_seen_go_to_the_domain_that_this_installation_uses():
     assert [domain(tuning, text) for text in ("va a llover en Salta", "reinicia nginx")] == ["weather", "shell"]
 
 
+@pytest.mark.slow
 def test_a_version_fits_in_one_item_whatever_it_was_taught():
     chance = random.Random(2)
     taught = [(gibberish(chance, 25), chance.choice(LABELS)) for _ in range(200)]
@@ -58,6 +59,7 @@ def test_a_version_fits_in_one_item_whatever_it_was_taught():
     assert len(tuning.dumps()) < ITEM_BYTES
 
 
+@pytest.mark.slow
 def test_past_the_limit_a_fit_learns_from_the_newest_requests(monkeypatch):
     newest = [("zarandea el chirimbolo", "gmail")] * 3
     monkeypatch.setattr(limits, "FITTED_CHARS", sum(len(text) for text, _ in newest))

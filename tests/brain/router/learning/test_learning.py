@@ -3,6 +3,8 @@ import re
 from array import array
 from datetime import UTC, datetime
 
+import pytest
+
 from houdi import app
 from houdi.base.transaction import Transaction
 from houdi.router import corpus, ngrams
@@ -161,6 +163,7 @@ def test_wrong_labels_cannot_make_a_negated_request_act():
     assert [text for text, _ in lies if poisoned.route(text, SITUATION).calls] == []
 
 
+@pytest.mark.slow
 def test_a_version_that_loses_what_the_shipped_one_understands_is_refused():
     lies = [(f"cuánto disco queda {text.split()[0]} {text.split()[-1]}", "weather") for text in JARGON]
     broken = Tuning(negatives={"machine.disk": [improving.fingerprints(ngrams.words("cuánto disco queda"))]})
