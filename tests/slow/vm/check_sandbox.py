@@ -21,4 +21,4 @@ def test_nothing_gets_through(vm, tests):
     options = "-q -rs --confcutdir tests/runner --import-mode importlib -k 'not abi-2'"
     done = vm.run(f"cd suite; /opt/houdi/bin/python -m pytest {options} {tests}", user="ana", timeout=3000)
     print(done.stdout)
-    assert re.search(r"^\d+ passed, (?:\d+ skipped, )?\d+ deselected in ", done.stdout, re.MULTILINE)
+    assert re.search(r"^\d+ passed(?:, \d+ (?:skipped|deselected))* in ", done.stdout, re.MULTILINE)
