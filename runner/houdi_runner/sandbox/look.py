@@ -25,9 +25,6 @@ def _script(name: str) -> str:
 
 
 _STAND_IN, _SUDO = _script("stand-in.sh"), _script("sudo.sh")
-_FILTERS = {lists: seccomp.Filter(witnessed=True, lists_everything=lists) for lists in (False, True)}
-for _filter in _FILTERS.values():
-    seccomp.compiled(_filter)  # Once, in the launcher, and not after each fork.
 
 
 def reach_of(view: Any, *also: str) -> reach.Reach:
@@ -81,7 +78,8 @@ class Look:
         if not self._view["bubblewrap"]:
             abi = min(landlock.version(), highest_abi)
             landlock.restrict_to(abi, self.reach.grants(), listable=self.reach.readable, writable=[self.scratch])
-        return seccomp.install(_FILTERS[self.reach.reads_everyones and self.reach.lists("/")])
+        lists_everything = self.reach.reads_everyones and self.reach.lists("/")
+        return seccomp.install(seccomp.Filter(witnessed=True, lists_everything=lists_everything))
 
     def answers(self, call: Call, witness: Witness) -> bool:
         """Whether `call` came from a stand-in."""

@@ -115,7 +115,6 @@ def install(wanted: Filter) -> int | None:
     return listener if listens else None
 
 
-@cache
 def compiled(wanted: Filter) -> bytes:
     program: list[_Instruction] = [
         (_LOAD, 0, 0, 4),

@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -141,6 +142,11 @@ def test_no_socket_is_reached(server):
             with pytest.raises(BlockingIOError):
                 listening.accept()
     assert server.denied == [("network", "bash"), ("socket", "s")]
+
+
+def test_what_is_hidden_can_be_asked_on_a_processor_that_has_no_filter():
+    source = "from houdi_runner.sandbox import seccomp; seccomp.MACHINES.clear(); import houdi_runner.sandbox.look"
+    assert subprocess.run([sys.executable, "-c", source]).returncode == 0
 
 
 def test_real_bash_works_and_is_refused_nothing(server):
